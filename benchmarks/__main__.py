@@ -1,4 +1,4 @@
-"""Times every page, command and main function: `python -m benchmarks [TOPIC...]`."""
+"""Times every page, command and main function: `python -m benchmarks [TOPIC...] [--size SIZE]`."""
 
 import argparse
 import os
@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .harness import Timing
+from .harness import SIZES, Timing, chosen_sizes
 
 ON_REQUEST = {"alerts", "training_memory", "refreshes", "study"}  # each takes many minutes
-HEADER = "| Job | Interface | Input | Time | Target | Baseline | Speed-up |"
+HEADER = "| Job | Interface | Input | Time | Baseline | Speed-up |"
 TOPICS = [
     path.stem
     for path in sorted(Path(__file__).parent.glob("[!_]*.py"))
@@ -34,7 +34,6 @@ def row(timing: Timing) -> str:
         timing.interface,
         timing.size,
         duration(timing.seconds) + memory,
-        timing.target,
         *compared,
     ]
     return f"| {' | '.join(cells)} |"
@@ -43,11 +42,14 @@ def row(timing: Timing) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"any of: {', '.join(TOPICS)}")
-    topics = parser.parse_args().topics or [topic for topic in TOPICS if topic not in ON_REQUEST]
+    parser.add_argument("--size", action="append", choices=SIZES, help="only this size of input; may repeat")
+    options = parser.parse_args()
+    chosen_sizes.intersection_update(options.size or SIZES)
+    topics = options.topics or [topic for topic in TOPICS if topic not in ON_REQUEST]
     if unknown := set(topics) - set(TOPICS):
         parser.error(f"no topic called {min(unknown)}")
     for topic in topics:
-        print(f"\n### {topic}\n\n{HEADER}\n{'|---' * 7}|")
+        print(f"\n### {topic}\n\n{HEADER}\n{'|---' * 6}|")
         with TemporaryDirectory() as scratch:
             os.environ.update(SECOND_ENGINE_OFFLINE="1", SECOND_ENGINE_HOME=str(Path(scratch) / "home"))
             for timing in import_module(f".{topic}", __package__).timings(Path(scratch)):

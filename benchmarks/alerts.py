@@ -55,7 +55,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
                 size,
                 used,
                 peak_mb=process.memory_info().rss / 2**20,
-                target="3%",
             )
             spans = [
                 _time_a_change(feeds, hook, process, fires, number, place)
@@ -63,7 +62,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
             ]
     walls, cpus = zip(*spans, strict=True)
     job = f"From the poll that meets a new fire to the webhook ({median(cpus):.1f} s of CPU)"
-    yield Timing(job, "command", size, median(walls), target="5 s")
+    yield Timing(job, "command", size, median(walls))
 
 
 def _cpu(process: psutil.Process) -> float:

@@ -28,7 +28,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
     for count, fire_count in ((7, 20), (200, 500), (2_000, 5_000)):
         units, fires = _day(count, fire_count)
         size = f"{count:,} units, {fire_count:,} fires"
-        board, target = arrange_board(fires, count), "100 ms" if count == 200 else ""
+        board = arrange_board(fires, count)
         yield Timing(
             "Minutes, advice and engines",
             "import",
@@ -36,13 +36,12 @@ def timings(scratch: Path) -> Iterator[Timing]:
             time_call(partial(_propose, board, placed_units(units)), 5),
             "scikit-learn distances and one call of scipy's solver, with no advice",
             time_call(partial(_plain, board, units), 5),
-            target=target,
         )
         units.to_csv(scratch / "units.csv", index=False)
         fires[["fire_id", "latitude", "longitude", "discovered_at", "acres"]].to_csv(
             scratch / "fires.csv", index=False
         )
-        yield Timing("The same on a scored board", "import", size, _on_a_board(scratch, units), target=target)
+        yield Timing("The same on a scored board", "import", size, _on_a_board(scratch, units))
         seconds, peak_mb = time_command("rank", scratch / "fires.csv", "--units", scratch / "units.csv")
         counted, _ = time_command("rank", scratch / "fires.csv", "--slots", count)
         yield Timing(

@@ -1,8 +1,7 @@
-"""The board: launch and redraws in a browser beside a stock Streamlit page, and `rank`."""
+"""The board: launch and redraws in a browser beside a stock Streamlit page."""
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -10,16 +9,11 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, Locator
 
-from core.decisions.board import rank_fires
-from core.ignitions.inputs.families.age import with_age
-from core.ignitions.model import Model, load_model
-from core.sources.fires import read_fires
 from tests.support.dashboard import SCREEN, chromium, running_dashboard
 from tests.support.feeds import feed_server, wfigs_fire
 from tests.support.weather import weather_services
 
-from .harness import ROOT, Timing, time_call, time_command
-from .reading import simulated_fires
+from .harness import ROOT, Timing, sized
 
 FIRES = (200, 2_000, 20_000)
 USUAL = 2_000
@@ -79,31 +73,12 @@ def page_seconds(browser: Browser, script: str, home: Path, settings: dict[str, 
     }
 
 
-def stock_rank(fires: pd.DataFrame, model: Model) -> None:
-    table = model.table(with_age(fires))
-    shares = model.booster.trees.predict(table, pred_contrib=True)
-    fires.assign(score=shares.sum(axis=1)).sort_values("score", ascending=False)
-
-
 def timings(scratch: Path) -> Iterator[Timing]:
-    model, path = load_model(), scratch / "fires.csv"
-    for count in FIRES:
-        simulated_fires(count).to_csv(path, index=False)
-        fires, size = read_fires(path), f"{count:,} fires"
-        ours = time_call(partial(rank_fires, fires, model, 3))
-        stock = time_call(partial(stock_rank, fires, model), 1) if count <= USUAL else None
-        yield Timing("rank with reasons", "import", size, ours, "LightGBM pred_contrib and a sort", stock)
-        seconds, peak_mb = time_command("rank", path)
-        yield Timing("rank", "command", size, seconds, peak_mb=peak_mb)
-
     with feed_server() as feeds, weather_services() as weather, chromium() as browser:
-        for count in FIRES:
+        for count in sized(*FIRES):
             feeds.serve_fires(busy_feed(count))
             settings, home = feeds.settings() | weather.settings, scratch / str(count)
             board = page_seconds(browser, "app.py", home, settings)
             plain = page_seconds(browser, STOCK_PAGE, scratch / "stock", settings) if count == USUAL else {}
             for job, seconds in board.items():
-                target = ("5 s" if job.startswith("Launch") else "300 ms") if count == USUAL else ""
-                yield Timing(
-                    job, "page", f"{count:,} fires", seconds, "stock Streamlit", plain.get(job), target=target
-                )
+                yield Timing(job, "page", f"{count:,} fires", seconds, "stock Streamlit", plain.get(job))

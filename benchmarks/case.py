@@ -34,7 +34,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
             time_call(partial(_case, fires, sites), 1 if count * stations > 10**8 else 3),
             "NumPy greedy and a loop for each fleet" if count * stations < 10**8 else "",
             time_call(partial(_plain_case, fires, sites), 1) if count * stations < 10**8 else None,
-            target="3 s" if (count, stations) == (100_000, 200) else "",
         )
     yield from _page(scratch)
 
@@ -95,4 +94,4 @@ def _page(scratch: Path) -> Iterator[Timing]:
                 page.locator(".stDeckGlJsonChart canvas").first.wait_for()
                 slowest = float(np.quantile(page.locator("#slider").evaluate(TIME_STEPS), 0.95))
                 job, baseline = "Engines slider, one step (95th percentile)", "st.slider and Plotly (median)"
-                yield Timing(job, "page", area, slowest, baseline, stock, target="50 ms")
+                yield Timing(job, "page", area, slowest, baseline, stock)

@@ -70,7 +70,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
             time_call(partial(_all_curves, bare), repeats=3 if fires < 10**6 else 1),
             "pandas and scikit-learn loop (one pass timed, scaled to 1,000 draws)",
             time_call(partial(_plain_curves, bare), repeats=1) * DRAWS,
-            target="2 s" if fires == 2_000_000 else "",
         )
         bare.to_csv(scratch / "predictions.csv", index=False, float_format="%.8g")
         seconds, peak_mb = time_command("evaluate", scratch / "predictions.csv", "--draws", DRAWS)
@@ -82,7 +81,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
             "scikit-learn loop (a few draws timed, scaled to 1,000)",
             one_draw * DRAWS,
             peak_mb,
-            "50 times faster" if fires == 200_000 else "",
         )
     records = simulated_predictions(60_000, years=3)
     yield Timing(
@@ -135,7 +133,7 @@ def _sliders(scratch: Path) -> Iterator[Timing]:
             page.locator(".chart").get_by_text("Cost ratio:" if name == "Cost" else "Engines ").wait_for()
             slowest = float(np.quantile(page.locator("#slider").evaluate(TIME_STEPS), 0.95))
             job = f"{name} slider, one step (95th percentile)"
-            return Timing(job, "page", size, slowest, "st.slider and Plotly (median)", stock, target="50 ms")
+            return Timing(job, "page", size, slowest, "st.slider and Plotly (median)", stock)
 
         with running_dashboard(scratch / "home") as address:
             for name in ("Budget", "Cost"):

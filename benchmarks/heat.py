@@ -71,7 +71,6 @@ def decoding(files: dict[str, bytes]) -> Timing:
         time_call(lambda: heat_of_scans(read_scan(*pair) for pair in named.items()), 7),
         "h5py and pyproj, pixels alone",
         time_call(lambda: [plain_pixels(content) for content in files.values()], 7),
-        target="0.5 s",
     )
 
 
@@ -93,7 +92,6 @@ def measuring(files: dict[str, bytes]) -> Iterator[Timing]:
             time_call(lambda scans=scans: with_heat(fires, replace(heat, scans=scans, reports=fires)), 5),
             "peak power alone, by k-d tree",
             baseline,
-            target="200 ms",
         )
     known, model = fires.assign(merged_into=None), load_model()
     assessed = assess_fires(known, model, MOMENT, heat=heat)
@@ -125,7 +123,6 @@ def live(files: dict[str, bytes]) -> Iterator[Timing]:
                 "import",
                 "301 fires",
                 _publication_to_board(buckets),
-                target="30 s",
             )
 
 
@@ -181,7 +178,6 @@ def week(files: dict[str, bytes], scratch: Path) -> Timing:
         "12 files a turn",
         float(np.median(spans)),
         peak_mb=max(megabytes),
-        target="flat memory",
     )
 
 

@@ -65,5 +65,4 @@ def timings(scratch: Path) -> Iterator[Timing]:
         f"{FIRES} fires",
         float(np.median(spans)),
         peak_mb=max(megabytes),
-        target="flat memory",
     )

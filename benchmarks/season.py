@@ -50,7 +50,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
         scoring + playing,
         f"Scoring at each scan (from {_SAMPLED_SCANS} of them)",
         each_scan * len(scans),
-        target="10 s",
     )
     yield Timing("Once scored: thresholds and dispatches for one fleet", "import", size, playing)
     every = time_call(lambda: replay.play_season(states, looks), 1)

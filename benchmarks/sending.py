@@ -74,6 +74,4 @@ def timings(scratch: Path) -> Iterator[Timing]:
             ours = send_seconds(browser, "app.py", home, feeds.settings())
             stock = send_seconds(browser, STOCK_PAGE, scratch / f"stock-{fires}", feeds.settings())
             size = f"{fires:,} fires, {units} units"
-            yield Timing(
-                "A send shown as saved", "page", size, ours, "stock Streamlit", stock, target="100 ms"
-            )
+            yield Timing("A send shown as saved", "page", size, ours, "stock Streamlit", stock)

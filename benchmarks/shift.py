@@ -171,7 +171,7 @@ def five_desks(home: Path) -> Timing:
                 time.sleep(3)  # the other desks catch up
                 spans.append(desks[0].page.locator(".board").evaluate(_CLICK_TO_SAVED, [label, words]))
     size = f"a year of log, {DESKS} desks, 700 fires"
-    return Timing("Click to a decision shown as saved", "page", size, median(spans), target="300 ms")
+    return Timing("Click to a decision shown as saved", "page", size, median(spans))
 
 
 def timings(scratch: Path) -> Iterator[Timing]:

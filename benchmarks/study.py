@@ -23,7 +23,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
         first["last_IncidentSize"][is_test]
     )
     first.to_parquet(records / "wfigs_first_reports.parquet")
-    for name, options, target in (("quick", ["--quick"], "120 s"), ("full", [], "900 s")):
+    for name, options in (("quick", ["--quick"]), ("full", [])):
         os.environ["SECOND_ENGINE_HOME"] = str(scratch / f"home-{name}")
         seconds, _ = time_command("study", records, "--output", scratch / name, *options)
-        yield Timing(f"study, {name}", "command", "93,291 real fires", seconds, target=target)
+        yield Timing(f"study, {name}", "command", "93,291 real fires", seconds)

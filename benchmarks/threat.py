@@ -89,7 +89,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
     for name, (fires, zones) in SIZES.items():
         (folder := scratch / f"threat {name}").mkdir()
         files = write_inputs(folder, fires, zones)
-        size, target = f"{name}: {fires:,} fires, {zones:,} zones", "3 s" if name == "usual" else ""
+        size = f"{name}: {fires:,} fires, {zones:,} zones"
         tables = read_perimeters(files[0]), read_zones(files[1])
         frames = [geopandas.read_parquet(file) for file in files]
         ours = time_call(partial(threat, *tables), 1)
@@ -99,7 +99,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
             )
             continue
         theirs = time_call(partial(plain["gaps"], *frames), 1)
-        yield Timing("Threat to zones", "import", size, ours, BASELINE, theirs, target=target)
+        yield Timing("Threat to zones", "import", size, ours, BASELINE, theirs)
         seconds, peak_mb = time_command("threat", files[0], "--zones", files[1])
         yield Timing(
             "Threat to zones", "command", size, seconds, BASELINE, time_python(script, *files)[0], peak_mb
@@ -159,9 +159,7 @@ def _national_timings(scratch: Path) -> Iterator[Timing]:
 
     size = f"{len(fires)} reports and 100 mapped fires, 26,000 zones and {len(every_town):,} towns"
     seconds = time_call(ours, 1)
-    yield Timing(
-        "Threat of every fire", "import", size, seconds, BASELINE, time_call(theirs, 1), target="3 s"
-    )
+    yield Timing("Threat of every fire", "import", size, seconds, BASELINE, time_call(theirs, 1))
 
     assessed = assess_fires(fires, model, now, heat=heat)
     yield Timing(
@@ -193,7 +191,7 @@ def _page_timings(scratch: Path, fires: Path, zones: Path) -> Iterator[Timing]:
         # With no graphics card, most of the wait is the processor painting the map.
         for job in ("change of horizon", "change of horizon, map built but not painted"):
             spans = [page.evaluate(_CHANGE_HORIZON, hours) for hours in (12, 48, 72, 24, 48, 12, 72)]
-            yield Timing(f"Threat page, {job}", "page", size, median(spans), target="0.3 s")
+            yield Timing(f"Threat page, {job}", "page", size, median(spans))
             page.add_style_tag(content="#deckgl-overlay { display: none }")
 
 

@@ -60,8 +60,6 @@ def timings(scratch: Path) -> Iterator[Timing]:
                     page.keyboard.press("Enter")
                     spans.append(page.evaluate("() => window.redrawn"))
                 used = (sum(server.cpu_times()[:2]) - used) / len(spans)
-                yield Timing(
-                    job + painted, "page", size, median(spans), "The whole page", whole, target="0.3 s"
-                )
+                yield Timing(job + painted, "page", size, median(spans), "The whole page", whole)
                 page.add_style_tag(content="#deckgl-overlay { display: none }")
             yield Timing(f"{job}, the server's processor time", "page", size, used)

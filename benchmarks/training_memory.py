@@ -8,28 +8,23 @@ The rows are for timing alone. Nothing about skill follows from them.
 """
 
 import os
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 
 from core.places.towns import towns
 
-from .harness import ROOT, SHARED, Timing
+from .harness import SHARED, Timing, time_command
 
 ROWS = 2_300_000
 LIMIT_MB = 8000
 _YEARS = range(1992, 2021)
-_SAMPLE_SECONDS = 0.25
 
 
 def simulate(path: Path, rows: int) -> int:
@@ -65,31 +60,17 @@ def simulate(path: Path, rows: int) -> int:
     return sample.shape[1]
 
 
-def peak_of_train(records: Path, scratch: Path) -> tuple[float, float]:
-    """Wall seconds, and the most megabytes that `train` and its workers held at once."""
-    command = [sys.executable, "-m", "core.cli", "train", records, "--output", scratch / "model"]
-    home = {"SECOND_ENGINE_HOME": str(scratch / "home")}  # an empty cache
-    start, peak = time.perf_counter(), 0
-    child = psutil.Popen(command, cwd=ROOT, env=os.environ | home)
-    while child.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(one.memory_info().rss for one in [child, *child.children(recursive=True)]))
-        time.sleep(_SAMPLE_SECONDS)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return time.perf_counter() - start, peak / 2**20
-
-
 def timings(scratch: Path, rows: int = ROWS) -> Iterator[Timing]:
     records = scratch / "simulated_fod_attributes.csv"
     columns = simulate(records, rows)
-    seconds, peak_mb = peak_of_train(records, scratch)
+    seconds, peak_mb = time_command("train", records, "--output", scratch / "model")
     size = f"{rows:,} simulated rows of {columns} columns"
-    yield Timing("Train on FOD-Attributes' width", "command", size, seconds, peak_mb=peak_mb, target="8 GB")
+    yield Timing("Train on FOD-Attributes' width", "command", size, seconds, peak_mb=peak_mb)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
+        os.environ["SECOND_ENGINE_HOME"] = str(Path(folder) / "home")  # an empty cache
         (timing,) = timings(Path(folder), *map(int, sys.argv[1:2]))
     print(f"{timing.size}: {timing.seconds:.0f} s, {timing.peak_mb:,.0f} MB of {LIMIT_MB:,} allowed")
     sys.exit((timing.peak_mb or 0) > LIMIT_MB)

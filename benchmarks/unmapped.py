@@ -44,4 +44,4 @@ def timings(folder: Path) -> Iterator[Timing]:
 
     size = f"{len(fires):,} fires, {len(heat.pixels):,} pixels, {len(zones):,} zones"
     job = "Chances for fires with no perimeter"
-    yield Timing(job, "import", size, time_call(chances), BASELINE, time_call(gaps), target="3 s")
+    yield Timing(job, "import", size, time_call(chances), BASELINE, time_call(gaps))

@@ -48,10 +48,7 @@ def one_size(size: str, train: Path, test: Path, page: object, address: str) -> 
 
     seconds, peak_mb = time_command("wids", train, test)
     script = "import sys; from benchmarks.wids import plain_submission; plain_submission(*sys.argv[1:])"
-    target = "6.8 s: 20 times faster than third place's 136 s" if size.startswith("usual") else ""
-    yield Timing(
-        job, "command", size, seconds, PLAIN, time_python("-c", script, train, test)[0], peak_mb, target
-    )
+    yield Timing(job, "command", size, seconds, PLAIN, time_python("-c", script, train, test)[0], peak_mb)
 
     upload = upload_tables(page, address)
     yield Timing(job, "page", size, time_call(lambda: upload(train, test), repeats=1), PLAIN, plain)
@@ -82,7 +79,6 @@ def search_timing(size: str, rows: int) -> Timing:
         time_call(lambda: search_subsets(training, groups, current, sizes=[10]), repeats=1),
         f"a loop over ks_2samp, scaled up from {LOOPED_SUBSETS} subsets",
         time_call(loop, repeats=1) * 10_000 / LOOPED_SUBSETS,
-        target="20 times the loop",
     )
 
 

@@ -72,6 +72,4 @@ def timings(scratch: Path) -> Iterator[Timing]:
         zones = zones.iloc[zones_in_reach(np.array([fire]), zones)[1]]
         seconds, theirs = (time_call(partial(method, fire, zones), 5) for method in (ours, plain))
         size = f"{name}: {len(zones):,}"
-        yield Timing(
-            "Typed wind", "import", size, seconds, "GeoPandas, 15-minute steps", theirs, target="0.3 s"
-        )
+        yield Timing("Typed wind", "import", size, seconds, "GeoPandas, 15-minute steps", theirs)
