@@ -7,7 +7,7 @@ from .output import print_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exits 1 if the fire feed, the log, a model or the alerts failed. A warning exits 0."
+    """It takes no options."""
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,7 +1,7 @@
 """The `second-engine` command: parses arguments, runs one command, and turns errors into exit codes.
 
 A command is a module here with `add_arguments(parser)` and `run(args)`. It imports heavy libraries
-inside `run`, so that `--help` answers at once.
+inside `run`, so that `--help` answers at once. What `--help` says after the options is in `help/NAME.txt`.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import resolve_name
+from pathlib import Path
 from typing import NoReturn
 
 from ..errors import UserError
@@ -40,10 +41,17 @@ class _Parser(argparse.ArgumentParser):
         super().error(re.sub(r"://.*", "://...", message, flags=re.DOTALL))
 
 
+def _details(name: str) -> str:
+    return (Path(__file__).parent / "help" / f"{name}.txt").read_text(encoding="utf-8")
+
+
 def build_parser(command: str | None) -> argparse.ArgumentParser:
     """The parser, with the options of `command` alone loaded."""
     parser = _Parser(
-        prog="second-engine", description="Wildfire decisions. Without a command, opens the dashboard."
+        prog="second-engine",
+        description="Wildfire decisions. Without a command, opens the dashboard.",
+        epilog=_details("second-engine"),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     serve.add_arguments(parser)
     parser.set_defaults(run=serve.run)
@@ -55,6 +63,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
         if name == command:
             module = import_module("." + name.replace("-", "_"), __package__)
             module.add_arguments(subparser)
+            subparser.epilog, subparser.formatter_class = _details(name), parser.formatter_class
             subparser.set_defaults(run=module.run)
     return parser
 

@@ -15,7 +15,8 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_pair,
         metavar="NAME=THEIRS",
-        help="read the file's column THEIRS as our NAME; repeat for each",
+        help="read the file's column THEIRS as our NAME; repeat for each. NAME may carry a unit, as in "
+        "hectares=Burnt, and cause= leaves a column out",
     )
     group.add_argument(
         "--word",
@@ -45,7 +46,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         either.add_argument(on, dest=name, action="store_const", const=True, help=helps[0])
         either.add_argument(off, dest=name, action="store_const", const=False, help=helps[1])
     group.add_argument(
-        "--time-zone", metavar="ZONE", help="zone of times that give none (default: the fire's)"
+        "--time-zone",
+        metavar="ZONE",
+        help="UTC or an IANA name, for times that give no zone (default: the fire's)",
     )
     group.add_argument(
         "--size-unit",

@@ -33,7 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a list of fires: those with no perimeter are forecast from their reports",
     )
     parser.add_argument(
-        "--zones", action="append", type=Path, metavar="FILE", help="evacuation zones (default: towns)"
+        "--zones",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="evacuation zones; repeat for each file (default: see below)",
     )
     parser.add_argument(
         "--as-of",
@@ -46,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="block groups, for zones with no population; 'download' fetches and keeps the Census Bureau's",
     )
-    parser.add_argument("--format", choices=["csv", "geojson"], default="csv")
+    parser.add_argument(
+        "--format", choices=["csv", "geojson"], default="csv", help="geojson adds each zone's shape"
+    )
     parser.add_argument("--model", type=Path, metavar="DIR", help="a folder from train-threat")
     parser.add_argument(
         "--escalation-model", metavar="DIR", help="for the chances of --fires (default: the US model)"

@@ -8,7 +8,7 @@ from .heat import add_heat_argument, is_heat_off
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, help="the folder of archives that docs/methods-threat.md lists")
+    parser.add_argument("data", type=Path, metavar="DATA", help="the folder of archives, as listed below")
     parser.add_argument(
         "--output",
         type=Path,

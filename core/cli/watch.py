@@ -24,10 +24,6 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = (
-        "Other users of this machine can read a command's options, so give an address that holds a password "
-        "in SECOND_ENGINE_NOTIFY. See docs/alerts.md."
-    )
     parser.add_argument(
         "--places",
         metavar="FILE",
