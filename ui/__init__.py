@@ -1,1 +1,5 @@
 """Widgets, charts and map layers that the pages share."""
+
+from core.threads import keep_libraries_to_one_thread
+
+keep_libraries_to_one_thread()

@@ -1,1 +1,5 @@
 """The commands."""
+
+from ..threads import keep_libraries_to_one_thread
+
+keep_libraries_to_one_thread()

@@ -97,11 +97,18 @@ def adversarial_validation(
     rows.columns = pd.RangeIndex(rows.shape[1])  # LightGBM refuses punctuation in names
     is_current = np.arange(len(rows)) >= len(sides[0])
 
-    settings = {"objective": "binary", "num_leaves": 15, "deterministic": True, "seed": seed, "verbose": -1}
+    settings = {
+        "objective": "binary",
+        "num_leaves": 15,
+        "deterministic": True,
+        "seed": seed,
+        "num_threads": 1,
+        "verbose": -1,
+    }
     areas, gain = [], np.zeros(rows.shape[1])
     for fitted, held_out in StratifiedKFold(folds, shuffle=True, random_state=seed).split(rows, is_current):
         booster = lightgbm.train(settings, lightgbm.Dataset(rows.iloc[fitted], is_current[fitted]), 60)
-        areas.append(roc_auc_score(is_current[held_out], booster.predict(rows.iloc[held_out])))
+        areas.append(roc_auc_score(is_current[held_out], booster.predict(rows.iloc[held_out], num_threads=1)))
         gain += booster.feature_importance("gain")
     importance = pd.Series(gain / (gain.sum() or 1), index=training.columns, name="importance")
     return Adversary(float(np.mean(areas)), importance.sort_values(ascending=False, kind="stable"))

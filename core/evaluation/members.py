@@ -31,13 +31,14 @@ def fit_booster(features: pd.DataFrame, targets: pd.DataFrame, trees: int = 300,
         "min_data_in_leaf": 40,
         "feature_fraction": 0.7,
         "lambda_l2": 5,
+        "num_threads": 1,
         "deterministic": True,
         "force_col_wise": True,
         "verbose": -1,
     }
     rows = lightgbm.Dataset(features, outcome.astype(float))
     booster = lightgbm.train(defaults | settings, rows, trees)
-    return lambda new: np.asarray(booster.predict(new))
+    return lambda new: np.asarray(booster.predict(new, num_threads=1))
 
 
 def fit_support_vectors(

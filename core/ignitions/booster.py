@@ -19,7 +19,7 @@ class Booster:
     features: Sequence[Feature]
 
     def log_odds(self, table: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.asarray(self.trees.predict(table, raw_score=True))
+        return np.asarray(self.trees.predict(table, raw_score=True, num_threads=1))
 
     def explain(self, table: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Log odds, and each family's share of their distance from the training average.
@@ -28,7 +28,10 @@ class Booster:
         That is a table look-up for each leaf, where SHAP values would cost a hundred times the score.
         """
         first_leaf, by_leaf = self._leaves
-        leaves = np.asarray(self.trees.predict(table, pred_leaf=True)).reshape(len(table), -1) + first_leaf
+        leaves = (
+            np.asarray(self.trees.predict(table, pred_leaf=True, num_threads=1)).reshape(len(table), -1)
+            + first_leaf
+        )
         starts = np.arange(len(table) + 1, dtype=np.int32) * len(first_leaf)
         reached = csr_array((np.ones(leaves.size), leaves.ravel(), starts), (len(table), len(by_leaf)))
         sums = reached @ by_leaf

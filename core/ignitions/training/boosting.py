@@ -36,6 +36,7 @@ def fit_booster(
             DECLARED[feature.name][1].direction if feature.name in DECLARED else 0 for feature in features
         ],
         "min_data_in_leaf": int(np.clip(len(table) // 100, 5, SETTINGS["min_data_in_leaf"])),
+        "num_threads": 1,
         "deterministic": True,
         "force_row_wise": True,
         "verbose": -1,

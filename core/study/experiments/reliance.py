@@ -78,7 +78,7 @@ def correlations(split: TimeSplit) -> dict[str, Any]:
 def shap_summary(split: TimeSplit) -> dict[str, Any]:
     """Exact tree SHAP values (Lundberg and others 2020) of the recipe's booster, in log odds."""
     table = split.scored_table[at_most(split.scored, _SHAP_FIRES).index]
-    values = np.asarray(split.model.booster.trees.predict(table, pred_contrib=True))[:, :-1]
+    values = np.asarray(split.model.booster.trees.predict(table, pred_contrib=True, num_threads=1))[:, :-1]
     sizes = np.abs(values).mean(axis=0)
     inputs = []
     for number in np.argsort(-sizes, kind="stable")[:_INPUTS_SHOWN]:

@@ -75,6 +75,7 @@ def _fit_trees(training: pd.DataFrame) -> Callable[[pd.DataFrame], Floats]:
         "min_data_in_leaf": 2000,
         "max_bin": 31,
         "monotone_constraints": [int(name in NEVER_NEGATIVE) for name in names],
+        "num_threads": 1,
         "deterministic": True,
         "force_row_wise": True,
         "verbose": -1,
@@ -83,4 +84,4 @@ def _fit_trees(training: pd.DataFrame) -> Callable[[pd.DataFrame], Floats]:
         table(training), training["outcome"].to_numpy(), weight=training["weight"].to_numpy()
     )
     booster = lightgbm.train(settings, rows, num_boost_round=80)
-    return lambda cases: np.asarray(booster.predict(table(cases)))
+    return lambda cases: np.asarray(booster.predict(table(cases), num_threads=1))
