@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SHIPPED_MODELS = ROOT / "models"
 SHIPPED_DATA = ROOT / "data"
 LAUNCHER_SETTING = "SECOND_ENGINE_LAUNCHER_PID"  # set by the launcher, for the server that it starts
+OWN_PROCESS_SETTING = "SECOND_ENGINE_OWN_PROCESS"  # set by `own_process`, and inherited by its workers
 
 
 def home() -> Path:

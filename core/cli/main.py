@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import UserError
+from ..process import own_process
 from . import serve
 
 COMMANDS = {
@@ -82,7 +83,9 @@ def _show_messages() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command line and return its exit code."""
+    """Run a command line and return its exit code. With no `argv`, the process is taken to be ours alone."""
+    if argv is None:
+        own_process()
     words = list(sys.argv[1:] if argv is None else argv)
     args = build_parser(next((word for word in words if word in COMMANDS), None)).parse_args(words)
     _show_messages()

@@ -1,15 +1,18 @@
 """Where GOES East and West stand, and what each can see. Figures are from the product's own files."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from pyproj import Proj
 
 from ..places.sphere import to_points_km
 from ..units import EARTH_RADIUS_KM
+
+if TYPE_CHECKING:
+    from pyproj import Proj
 
 HEIGHT_M = 35_786_023
 _WESTERN = ("G17", "G18")
@@ -17,15 +20,22 @@ _NORTHWARD_RADIANS = (0.04424, 0.12824)
 _STEEPEST_DEGREES = 80  # from the zenith; the product looks for no fire beyond
 
 
+@cache
+def projection(longitude: float) -> "Proj":
+    """To the scan angles of a satellite over that longitude, times its height."""
+    from pyproj import Proj
+
+    return Proj(proj="geos", sweep="x", h=HEIGHT_M, lon_0=longitude, ellps="GRS80")
+
+
 @dataclass(frozen=True)
 class Post:
     longitude: float
     eastward_radians: tuple[float, float]  # the edges of its sector
 
-    @cached_property
-    def projection(self) -> Proj:
-        """To scan angles, times the height."""
-        return Proj(proj="geos", sweep="x", h=HEIGHT_M, lon_0=self.longitude, ellps="GRS80")
+    @property
+    def projection(self) -> "Proj":
+        return projection(self.longitude)
 
     def sees(self, latitude: ArrayLike, longitude: ArrayLike) -> NDArray[np.bool_]:
         x, y = np.array(self.projection(np.asarray(longitude, float), np.asarray(latitude, float))) / HEIGHT_M

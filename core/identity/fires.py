@@ -115,11 +115,11 @@ def _in_rows(ids: pd.Series, verdicts: Sequence[Verdict]) -> tuple[int, list[tup
 
 def _groups(count: int, one: Rows, other: Rows, said: list[tuple[int, int, bool]]) -> Rows:
     """Numbers under `count` for connected rows. No chain of links may join two that a desk has parted."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     group = components(count, one, other)
     if not said:
         return group
+    from scipy.cluster.hierarchy import DisjointSet
+
     touched = np.isin(group, [group[row] for a, b, _ in said for row in (a, b)])
     fires = DisjointSet(np.flatnonzero(touched).tolist())
     parted_from = defaultdict[int, list[int]](list)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from ...evaluation.tally import Floats
 from .travel import REACH_MINUTES
@@ -29,6 +28,8 @@ def match(minutes: Floats, chances: Floats) -> Rows:
     No engine goes beyond its reach, or where the minutes are unknown. Of two engines that are equally
     close, as at one station, the earlier goes to the earlier fire, so that a redraw never trades them.
     """
+    from scipy.optimize import linear_sum_assignment
+
     engines, fires = minutes.shape
     is_in_reach = minutes <= REACH_MINUTES
     saved = (UNMET_MINUTES - minutes) * np.fmax(chances, _LEAST_CHANCE)

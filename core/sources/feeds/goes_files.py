@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
-import h5py
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import UserError
 from ...heat.record import PIXEL_COLUMNS, SCAN_COLUMNS, Heat, Sky
-from ...heat.satellites import HEIGHT_M, is_western
-from .goes_sky import ScanGrid, projection, sky_of_mask
+from ...heat.satellites import HEIGHT_M, is_western, projection
+from .goes_sky import ScanGrid, sky_of_mask
+
+if TYPE_CHECKING:
+    import h5py
 
 SCAN_EVERY = timedelta(minutes=5)
 TIERS = {10: "good", 11: "saturated", 13: "high", 14: "medium"}  # 20 more is the same, and seen before
@@ -66,6 +69,7 @@ def one_for_each_scan(files: Iterable[ScanFile]) -> list[ScanFile]:
 
 
 def read_scan(file: ScanFile, content: bytes) -> Scan:
+    import h5py
 
     name = file.key.rpartition("/")[2]
     try:
@@ -128,7 +132,7 @@ def _stamped(stamp: str) -> datetime:
     return datetime(int(stamp[:4]), 1, 1, hour, minute, second, tzinfo=UTC) + timedelta(days=day - 1)
 
 
-def _at_pixels(variable: h5py.Dataset, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray:
+def _at_pixels(variable: "h5py.Dataset", rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray:
     """Only the chunks that hold a fire are unpacked."""
     height, width = variable.chunks or variable.shape
     values = np.empty(len(rows))
@@ -139,7 +143,7 @@ def _at_pixels(variable: h5py.Dataset, rows: NDArray[np.intp], columns: NDArray[
     return values
 
 
-def _unpacked(variable: h5py.Dataset, part: slice | tuple[slice, ...]) -> NDArray[np.float64]:
+def _unpacked(variable: "h5py.Dataset", part: slice | tuple[slice, ...]) -> NDArray[np.float64]:
     """By netCDF's conventions for fill, sign and scale."""
     stored, notes = variable[part], variable.attrs
     is_fill = stored == notes.get("_FillValue", np.nan)

@@ -3,13 +3,12 @@
 import struct
 import zlib
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from pyproj import Proj
 
-from ...heat.satellites import HEIGHT_M
+from ...heat.satellites import HEIGHT_M, projection
 
 _BLOCK = 2  # pixels on a side: 4 km or more. Parallax moves no ground further than one block.
 _SEARCHED = (100, 10, 11, 13, 14, 30, 31, 33, 34)  # no fire, or a fire that we keep
@@ -78,9 +77,3 @@ def _blocks_at(header: bytes, places: bytes) -> NDArray[np.uint32]:
     row = np.floor(((y / HEIGHT_M - first_y) / step_y + 0.5) / _BLOCK).clip(-1, rows)
     is_inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
     return np.where(is_inside, row * columns + column, _OUTSIDE).astype(np.uint32)
-
-
-@cache
-def projection(longitude: float) -> Proj:
-    """To a satellite's scan angles, times its height."""
-    return Proj(proj="geos", sweep="x", h=HEIGHT_M, lon_0=longitude, ellps="GRS80")

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-import requests
-import urllib3
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from ...errors import FeedError
@@ -93,6 +91,9 @@ def _with_retries(attempt: Callable[[], Any], attempts: int) -> Any:
 def _get_once(
     url: str, params: Mapping[str, Any] | None, headers: Mapping[str, str], seconds: float
 ) -> bytes:
+    import requests
+    import urllib3
+
     deadline = time.monotonic() + seconds
     body = bytearray()
     try:
