@@ -75,14 +75,8 @@ def _towns() -> pa.Table:
         if "countrycode" not in town:
             return town
         state = town["admin1code"] if town["countrycode"] == "US" else None
-        return (
-            town["name"],
-            town["countrycode"],
-            state,
-            town["population"],
-            town["latitude"],
-            town["longitude"],
-        )
+        position = town["latitude"], town["longitude"]
+        return town["name"], town["countrycode"], state, town["population"], *position
 
     rows = json.loads(_geonames("cities500.json").read_bytes(), object_hook=slim).values()
     text, code = pa.large_string(), pa.dictionary(pa.int16(), pa.large_string())
