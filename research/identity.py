@@ -1,9 +1,15 @@
-"""False and missed merges on the real feed history: the figures of docs/identity.md.
+"""False and missed merges on the real feed history.
 
     python -m research.identity DATA [--years 2022 2023 2024] [--limits]
 
-No agency publishes which records are one fire, so the truth is model-labelled, by the rules below, from what
+No agency publishes which records are one fire, so the truth is model-labeled, by the rules below, from what
 the records said later. The matching sees only first reports. Calls and sheets are simulated.
+
+The limits were chosen on 2022 to 2024. The labels say little of the merges that are made, so the count of
+false ones is a lower bound. The repeats that are missed mostly begin under two names, often kilometers apart,
+and nothing at first report tells them from neighbors. No simulated call is misspelled. A lightning bust is
+five or more fires of natural cause within 50 km and 24 hours. The rival, `released`, is the plainer matching
+of release 0.1.0.
 """
 
 import argparse
@@ -170,14 +176,14 @@ def _decided(
 
 
 def _hinted_before(pairs: pd.DataFrame, ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.Series:
-    """The last release merged nothing but CAL FIRE's list. It only marked these pairs."""
+    """The pairs that the rival only marks. It merges nothing but CAL FIRE's list."""
     names = (table["name"].str.lower().str.removesuffix(" fire").str.strip() for table in (ours, theirs))
     is_namesake = _agree(pairs, *names) & (pairs["km"] <= 5) & (pairs["hours"] <= 12)
     return is_namesake | ((pairs["km"] <= 1) & (pairs["hours"] <= 2))
 
 
 def _merged_before(pairs: pd.DataFrame, national: pd.DataFrame, calfire: pd.DataFrame) -> pd.Series:
-    """The last release's merge of CAL FIRE's list."""
+    """The rival's merge of CAL FIRE's list."""
     names = (
         table["name"].str.lower().str.replace(r"\b(fire|incident)\b|\W", "", regex=True)
         for table in (national, calfire)

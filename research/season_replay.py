@@ -1,6 +1,21 @@
 """Plays the summer of 2026 as the board would have: `python -m research.season_replay DATA`.
 
-It writes the counts in `models/season`. docs/methods-decisions.md defines the comparison.
+It writes the counts in `models/season`. The lower 48 is ranked again at every save of the feed and every
+satellite scan, from what was public then. `us-2025` scores it, with heat weights that never saw the fire's
+week, though they saw later weeks, as did the list of false heat. June served to choose the form of heat's
+term and of hottest first, and July was scored once.
+
+- Each coordination area has its own engines, busy 12 hours once sent. A fire gets one, and none is swapped.
+- The fires are those that the board lists as waiting: new, small, not contained and no stale call. There is
+  no weather, size-up or flag. A fire that was already large when first shown is not counted.
+- The drive is the board's estimate from the nearest town of 2,500, as if a free engine stood there.
+- An engine is in time if it arrives by the last save that showed under 100 acres. The feed lags, so a fire,
+  above all a hot one, may be larger on the ground.
+- In each month, a rule's threshold is raised until it sends no more often than first sight with no heat.
+
+Unlike the board, the replay scores a fire's duplicate records apart, updates neighbors' sizes daily, drops a
+fire once it is shown large, and scores only hourly those with no heat near that are old or far under the
+floor. `figures.season` counts how often the two still agree.
 """
 
 import sys

@@ -1,6 +1,7 @@
 """Recomputes each published figure of skill, and compares it with what the manual and the cards say.
 
 The manual marks a figure with a comment that names it: `0.24<!--figure:us.years.2025.brier_skill-->`.
+The parts compute many more figures than the manual has room for, and `python -m research.figures` prints all.
 """
 
 import math
@@ -25,6 +26,7 @@ from research.figures import (
     threat,
     transfer,
     unmapped,
+    unseen,
     wids,
     wind,
 )
@@ -44,6 +46,7 @@ class Part:
 
 PARTS = {
     "us": Part(("us.", "us-", "checks.", "decisions."), escalation.us_figures, escalation.stated_us_figures),
+    "unseen": Part(("unseen.",), unseen.published_figures),
     "alberta": Part(("alberta.",), escalation.alberta_figures, lambda: escalation.card_figures("alberta")),
     "heat": Part(("heat.",), heat.published_figures, heat.stated_figures),
     "season": Part(("season.",), season.published_figures, season.stated_figures),

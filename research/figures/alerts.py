@@ -1,10 +1,19 @@
-"""The figures of docs/alerts.md: what the default triggers would have sent in June and July 2026.
+"""What the default triggers for places would have sent in June and July 2026.
 
 - A **large** fire was found in the period, was reported within 10 km of the town's edge, and had a last
   size of 100 acres or more. Records that the board ever merged are one fire. It counts for each such town.
 - It was **told** if the town had an alert about it, or about a spot that proved to be its heat. The **gain**
   is the hours from that alert until the feed first showed 100 acres, and 0 if it was never told.
 - An alert is **needless** unless its fire, or its spot's, had a last size of 100 acres or more.
+
+The limits were chosen on June, and July 1 to 19 was then scored once, with only what was public at each
+moment. Reaching 100 acres is itself a trigger, so nearly all large fires are told; with so few, all of 24
+shows only a share over 86%. The feed was saved every two or three hours, so heat will gain less in service.
+The replay has no perimeters, wind or orders.
+
+Chances are from `us-2025`, whose heat weights leave out each fire's week. The threat model saw other weeks of
+this summer, but not a moment's week or the one before. The list of false heat and the limits for matching
+heat were fitted on this summer.
 """
 
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""The send rule beside its rivals, from a backtest's played years. docs/methods-decisions.md prints them."""
+"""The send rule beside its rivals, from a backtest's played years.
+
+Fires get an engine on arrival or never, with no drive and no heat. Net benefit is at the default cost ratio,
+and each `lead` is the board's rule less a rival, paired. The rule was chosen on 2023 and 2024. 2025 is no
+clean test, since it was known that a fixed threshold did well there.
+"""
 
 from pathlib import Path
 

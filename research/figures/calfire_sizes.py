@@ -1,4 +1,9 @@
-"""What it does to a chance that the live feed takes CAL FIRE's size where it is larger than WFIGS's."""
+"""What it does to a chance that the live feed takes CAL FIRE's size where it is larger than WFIGS's.
+
+Training sees only WFIGS's sizes. For these fires that size alone gives far too low a chance, and the larger
+size runs high, much as other chances did in those years. So few of them escalated that they cannot support a
+correction of their own, and a size counts the same from either list.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

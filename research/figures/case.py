@@ -1,4 +1,8 @@
-"""How far the Case page's two shortcuts are from the real thing: greedy picks, and a backtest's counts."""
+"""How far the Case page's two shortcuts are from the real thing: greedy picks, and a backtest's counts.
+
+It plays the real fires of 2025 and 2026, with a 45-minute limit and towns as candidates. A near tie between
+stations can fall either way, so one area's figure from counts is rougher than the total.
+"""
 
 from dataclasses import replace
 from itertools import combinations_with_replacement

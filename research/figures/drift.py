@@ -1,4 +1,12 @@
-"""The figures that docs/drift.md publishes."""
+"""How often the board warns that its fires are unlike those that the model knows.
+
+The feed of 2024 is read every six hours, and an area-day counts if the line appeared at any look. `all` is
+of the days with a new fire, and `busy` of those with enough fires to judge. The bars of
+`core.ignitions.drift` were chosen on this same year, so it is no clean test.
+
+Faults are then planted in every fifth day. Two are often missed: many areas have fewer than eight fires with
+a size, and a wrong clock is hard to tell from luck in a dozen fires.
+"""
 
 from pathlib import Path
 
@@ -7,14 +15,13 @@ from core.ignitions.training.fitting import train_models
 from core.sources.history import read_history
 from core.sources.maps.static_layers import read_layers
 from research.drift_line import PLANTED_SHIFTS, feed_through, line_by_look, share_of_area_days
-from research.season_matching import try_blend, try_season_matching
 
 YEAR = 2024
 PLANTED_EVERY_DAYS = 5
 
 
 def published_figures(data: Path) -> dict[str, float]:
-    """The board's line and both trials on 2024, with models and a reference from earlier years alone."""
+    """With a model and a reference from earlier years alone."""
     history = read_history(data / "reports")
     history = history[history["discovered_at"].dt.year <= YEAR]
     examples = prepare_examples(history, Recipe(), read_layers(data / "reports"))
@@ -30,8 +37,4 @@ def published_figures(data: Path) -> dict[str, float]:
         figures[f"drift.{name}_percent"] = (
             100 * share_of_area_days(line_by_look(plant(some_days), model))["busy"]
         )
-    for trial in (try_season_matching(examples, YEAR), try_blend(examples, YEAR)):
-        figures |= {
-            f"drift.{name}_{column}": value for (name, column), value in trial.stack().dropna().items()
-        }
     return figures

@@ -1,4 +1,16 @@
-"""The figures of skill of the shipped escalation models: as their cards state them, and recomputed."""
+"""The figures of skill of the shipped escalation models: as their cards state them, and recomputed.
+
+Each year is scored by a fit on earlier ones, without heat. `years`, `rankings` and `by_region` are for first
+reports that came within six hours, in the lower 48, under 100 acres and not contained. Alaska's row counts
+all of its first reports, and `by_age` the later states of any fire outside it. `ever_sized` leaves out the
+records that never got a size, which elsewhere count as small.
+
+The years through 2025 helped to choose the recipe, and to late August 2025 the day's weather at stations
+stands in for a forecast. Both flatter. `unseen` has the test that no choice saw.
+
+Alberta's model is the US recipe with no tuning, and with no terms, since an archive shows each fire once.
+Fires with no start time are left out. Two of its three test years were severe, and its chances ran low.
+"""
 
 import re
 from pathlib import Path

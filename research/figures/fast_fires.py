@@ -1,4 +1,14 @@
-"""Whether chances hold for sizable, growing and city fires, and on dry, windy days."""
+"""Whether chances hold for sizable, growing and city fires, and on dry, windy days.
+
+`calibration` pools January 2024 to May 2026. Two of those years were milder than the years before them, so
+most groups run high. A fire that has just grown runs highest, most of all a small one on its first day: such
+a rise is often the final size taking a placeholder's place. The model does not use that, because a larger
+size from the scene must never lower a chance. Late rises meant far more in 2023 than since, so the fit that
+scores 2024 overshoots them.
+
+`weather` is of 2024 and 2025, which helped to choose the term's form. A dry, windy day had a gust of 18 m/s
+(40 mph) within 75 km, and least humidity of 25% or less.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace

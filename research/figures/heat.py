@@ -1,4 +1,15 @@
-"""The figures of docs/methods-heat.md."""
+"""What satellite heat adds to the chance of escalation, in June and July 2026.
+
+Each week is scored by weights fitted on the others, on top of `us-2025`, which saw none of them. No weather
+is known for these fires. The term's form and the limits for matching pixels were chosen on the first four
+weeks, and `after_choices` is the last three. Heights and recurring cells, which use no outcome, come from all
+seven. `with_neighbors` adds the rule that needs the national feed, as the live board does.
+
+`spots` looks every half hour through those last weeks, which played no part in the bar for listing a spot. A
+report counts if it came within 24 hours and 8 km. The records hold no prescribed burns, of which the live
+feed explains some. `hours_sooner` is over the first save that showed the report. Saves were two or three
+hours apart, so in the West a live feed may leave little of that lead.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""The figures of the summer's replay in docs/methods-decisions.md, and its check against the board itself."""
+"""The figures of the summer's replay, and its check against the board itself.
+
+`season_replay` defines the comparison. The cases named for a deadline vary when an engine counts: with no
+drive, until the first save that shows 100 acres, or with three hours to spare. Heat is worth less in all
+three.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,17 @@
-"""The figures of the shipped threat model: as its card states them, and recomputed."""
+"""The figures of the shipped threat model: as its card states them, and recomputed.
+
+Skill is Brier skill over distance alone, at 12, 24, 48 and 72 hours and a radius of 5 km, with intervals from
+resampling whole fires. It is unweighted and on fires that were mapped again, which a model could win by
+overstating every fire. So `with_stopped` brings back the fires that stopped, with their weights. A fire found
+in two archives counts as one, and leaves both when it is tested.
+
+`aside` is the third of the fires, picked by a checksum of their ids, that had no part in choosing the form
+among about 55 variants. No fire is wholly unseen: the terms of size, distance, time and season come from
+format 1, which was chosen among about 25 variants on all of them.
+
+Heat overlaps the perimeters from May 31 to July 23, 2026. Its terms were chosen among eight variants on two
+thirds of those few fires, and its gain is over the same model without heat, in the five folds.
+"""
 
 import json
 from pathlib import Path
@@ -16,7 +29,7 @@ def stated_figures() -> dict[str, float]:
 
 
 def published_figures(data: Path) -> dict[str, float]:
-    """Recompute the figures of a mapped fire in docs/methods-threat.md from the archives."""
+    """Fitted and tested again, from the archives."""
     if (heat := find_heat(data)) is None:
         raise UserError(f"{data} holds no season of heat.")
     model, tests = train_threat_model(data, read_heat(heat))

@@ -1,4 +1,9 @@
-"""The figures of docs/study.md that need no full study: California to Florida in FPA FOD."""
+"""Whether a model travels: the study's transfer from California to Florida, in FPA FOD.
+
+The live feed holds few Florida fires, so FPA FOD is the better test. Each model scores Florida's fires of
+1998, with no weather and no size at the report. It is still a weak test: this copy has only 20 large
+California fires, all of 1998, so the split is in space and not in time.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,13 @@
-"""The figures of the threat model for fires with no perimeter: as its card states them, and recomputed."""
+"""The figures of the threat model for fires with no perimeter: as its card states them, and recomputed.
+
+Truth is VIIRS footprints. Each fire gets 16 points, 5.3 to 30 km from its report, at a radius of 5 km.
+`plain` is unweighted Brier skill over distance alone in all weeks, and `later` in July, which is the cleaner
+test and the weaker. `weighted` passes the weight of large fires with no known outcome to those of like final
+size. `raw` takes detections at face value, so that an unseen fire stayed put.
+
+Later moments are easier, because much of what they count had already burned. The feed was saved every two or
+three hours, so first sight is later than in service, and heat had longer to appear.
+"""
 
 from pathlib import Path
 from typing import Any

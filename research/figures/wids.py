@@ -1,4 +1,9 @@
-"""The figures that docs/wids.md publishes."""
+"""The scores of the `wids` command's models on the competition's table.
+
+The table is small, and the form of `timing` was chosen on these same fires, so differences in the third
+decimal are noise. The time of a hit mostly shows how soon the fire was mapped again. The two slow candidates
+are left out: `second-engine wids --compare stack --compare third-place --seeds 1` prints their scores.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,10 @@
-"""The wind scenario against real runs: its heading, its reach, and whether it held the fire."""
+"""The wind scenario against real runs: its heading, its reach, and whether it held the fire.
+
+The rules were fixed before this check. A run's heading and reach are those of its furthest advance. No run
+with a known wind direction had the strong wind that the rules are for, so the doubt allowed about direction
+is unchecked. These fires were fought, many steps include the night, and a first run is usually over before
+the first perimeter.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -34,7 +40,7 @@ _HOUR = pd.Timedelta(hours=1)
 
 
 def published_figures(data: Path) -> dict[str, float]:
-    """Every `wind.` figure in docs/methods-threat.md."""
+    """By wind record, then each archive's speeds, then the Eaton Fire."""
     perimeters = read_archives(data)
     runs = pd.DataFrame(real_runs(perimeters))
     feds, firis = (runs[runs["source"] == source] for source in LEAST_RUN_KM)
