@@ -8,17 +8,17 @@ from urllib.parse import unquote
 import pytest
 
 from core.cli.main import COMMANDS, build_parser, main
-from core.settings import LAUNCHER_SETTING, ROOT
+from core.settings import ROOT
 from core.sources.feeds.stations import FireStations
 from core.watch.feeds import FEEDS
 
-PREFIX = "SECOND_ENGINE_"
+INTERNAL_SETTINGS = {"LAUNCHER_PID", "OWN_PROCESS"}  # one of our processes sets them for another
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = [page for page in PAGES if page.name != "CHANGELOG.md"]  # which may name what is gone
 
 _FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 _LINK = re.compile(r"""\]\(([^)\s]+)|\b(?:src|srcset|href)="([^"]+)"|^\[[^\]]+\]: (\S+)""", re.M)
-_SETTING = re.compile(rf"{PREFIX}([A-Z][A-Z_]*)")
+_SETTING = re.compile(r"SECOND_ENGINE_([A-Z][A-Z_]*)")
 
 
 def read(path):
@@ -55,7 +55,7 @@ def settings_in_code():
         *(f.name for f in (*FEEDS, FireStations)),
     ]
     names = {*_SETTING.findall(code), *by_short_name, *(f"{feed.upper()}_URL" for feed in feeds)}
-    return names - {LAUNCHER_SETTING.removeprefix(PREFIX)}
+    return names - INTERNAL_SETTINGS
 
 
 def settings_in_tables():
