@@ -6,7 +6,7 @@ records, DATA, needs:
 
     reports/      wfigs_first_reports, wfigs_updates, gridmet_elevation_4km,
                   modis_land_cover_2019_005deg, predictive_service_areas_2022
-    season-2026/  wfigs_first_reports, wfigs_updates, goes_heat, goes_scans, viirs_heat
+    season-2026/  wfigs_first_reports, wfigs_updates, goes_heat, viirs_heat
     weather/      gsod_daily, gsod_stations, ghcn_wind_2020, gfs_wind_southwest_2026
     perimeters/   perimeters_feds_2020, perimeters_firis, perimeters_wfigs_timed, calfire_incident_history
     records/      alberta_2006_2024, fod4_1997_1998

@@ -2,6 +2,9 @@
 
 It is known by coming back at one place and hour, week after week. Heat there at another hour, or well
 above the usual power, still counts.
+
+The shipped list is from one summer. Glint that it lacks is passed over from its second day, as ground that
+was hot before the fire.
 """
 
 from functools import cache

@@ -1,4 +1,9 @@
-"""Fresh, lasting heat that no known fire explains. docs/methods-heat.md says how often a report follows."""
+"""Fresh, lasting heat that no known fire explains.
+
+The western limit was chosen on June 2026, when a report followed six in ten of the spots that met it. Later
+weeks did worse, as docs/methods-escalation.md says. No limit did that in the East, so only the strongest are
+kept there.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Every limit on what counts as one fire. docs/identity.md gives the figures behind them."""
+"""Every limit on what counts as one fire. docs/research.md says how often they err."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,11 @@
 """Which hot pixels are a fire's own.
 
 The answer rests on the fire's own row and on what the satellites and the national feed showed by then, so
-it never changes with the other rows of a file. docs/methods-heat.md gives the figures behind the limits.
+it never changes with the other rows of a file.
+
+Two new reports close together share their heat, since they may be one fire. Yielding pixels to a neighbor or
+a prescribed burn needs the national feed, so it applies live and in replays, but not in training or with a
+file's heat. The limits were chosen on June 2026.
 """
 
 from itertools import chain

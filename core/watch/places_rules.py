@@ -1,4 +1,4 @@
-"""Which fires are worth waking someone for. docs/alerts.md says how the limits were chosen."""
+"""Which fires are worth waking someone for. docs/methods-threat.md says how the limits were chosen."""
 
 from enum import IntEnum
 

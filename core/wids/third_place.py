@@ -1,4 +1,10 @@
-"""The approach of team BTT_Heatwave, third in the WiDS Datathon 2026, rebuilt from a description of it."""
+"""The approach of team BTT_Heatwave, third in the WiDS Datathon 2026, rebuilt from a description of it.
+
+It keeps the entry's fault too: with no known miss at 72 hours to learn from, it gives even the farthest fires
+a high chance by then. So it is never the default.
+
+On the 95 test fires it differs from the team's own submission by 0.003 on average, and by 0.44 at worst.
+"""
 
 from functools import partial
 

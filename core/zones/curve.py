@@ -3,6 +3,16 @@
 Each part is logistic in its terms. `goes_on` is the chance that the fire is still spreading, and `reaches`
 that such a fire covers the distance in the time. `there` is the chance that it has come near already, since
 it was mapped. Only a hot pixel can say that, so without one it is 0.
+
+No weight of a zone's term or of heat may be negative, so these hold for any input:
+
+- The chance rises with the horizon and the radius and, with the motion the same, falls with the gap.
+- Of two zones equally far from one fire, the one that is nearer its heading, and closed on no less, has the
+  higher chance.
+- Within 72 hours of a perimeter, heat can only raise a chance, and only a clear look that finds the fire
+  quiet can lower it.
+
+It is trained on radii of 0 to 10 km. A wider one carries the same lines further, unchecked.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,9 @@
 """The curve of a threat model folder of format 1. It gives the chances that were fitted, and takes no heat.
 
 A fire is in one of two states. In each, the distance that it advances is log-logistic.
+
+Release 0.1.0 wrote such folders. Its floor of 55%, for a zone that the fire would come near within an hour,
+is not applied. A small redraw moves this curve more than that of format 2, which training again gives.
 """
 
 from dataclasses import dataclass

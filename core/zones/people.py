@@ -1,4 +1,8 @@
-"""Who lives in each zone: towns where there are no zones, census estimates, and overlaps counted once."""
+"""Who lives in each zone: towns where there are no zones, census estimates, and overlaps counted once.
+
+The census estimate has not been checked against zones' true counts. A settlement that neither GeoNames nor
+the census lists is not shown.
+"""
 
 import numpy as np
 import pandas as pd

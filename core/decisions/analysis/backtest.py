@@ -1,4 +1,9 @@
-"""A model's track record on years that it was not fitted on, kept in its folder as counts alone."""
+"""A model's track record on years that it was not fitted on, kept in its folder as counts alone.
+
+Scores are kept in bins that meet at the cost slider's stops. So counts at those stops are exact when an
+engine prevents every escalation, as are the budgets by day and by arrival. Other thresholds round to a bin,
+and the whole-period budget treats a bin as a tie.
+"""
 
 import json
 from collections.abc import Sequence

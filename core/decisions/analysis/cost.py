@@ -1,6 +1,12 @@
 """When a dispatch is worth its cost, by decision curve analysis (Vickers and Elkin 2006).
 
 The cost ratio is the cost of a missed escalation over that of a needless dispatch.
+
+With a ratio r, where an engine prevents the share e of escalations, and in needless dispatches:
+
+    threshold = 1 / (1 + r e)
+    net benefit = (reinforced - needless / (r e)) / fires
+    total cost = needless + r (missed + (1 - e) reinforced)
 """
 
 import numpy as np

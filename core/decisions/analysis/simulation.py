@@ -1,6 +1,10 @@
 """Play a record as its fires arrived: each area has some engines, and a sent engine is busy for some hours.
 
 A fire is sent an engine when it arrives, or never. Rules are fitted on fires before those that they play.
+
+Those are the earlier years, or the first half of a single year. The fixed threshold is the chance, and
+biggest first the size, that paid best there for that fleet. Intervals hold the dispatches fixed, and draw
+only the ground.
 """
 
 from collections.abc import Iterator, Sequence

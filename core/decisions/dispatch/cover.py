@@ -1,4 +1,7 @@
-"""What a send would leave behind: too few engines, or towns with none near. Times are always estimates."""
+"""What a send would leave behind: too few engines, or towns with none near. Times are always estimates.
+
+Cover is judged at towns of 500 people or more, so ground with no town raises no warning.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache

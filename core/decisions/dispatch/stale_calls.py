@@ -1,4 +1,7 @@
-"""Calls that have gone so long with no size that they take no slot. docs/dispatcher.md has the records."""
+"""Calls that have gone so long with no size that they take no slot.
+
+docs/methods-decisions.md has the records behind the limits.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,8 @@
-"""A fire that is still growing when most have stopped."""
+"""A fire that is still growing when most have stopped.
+
+It raises a fire of over a tenth of the threshold that grew after its sixth hour: more as it is larger and
+older, and has multiplied. The effect fades with the hours since the rise.
+"""
 
 from dataclasses import dataclass
 from typing import Self

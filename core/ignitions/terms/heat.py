@@ -1,4 +1,9 @@
-"""Satellite heat: five numbers, since one summer holds few escalations."""
+"""Satellite heat: five numbers, since one summer holds few escalations.
+
+The table that the shipped weights learned from records no cloud, so its "clear" looks include cloudy ones.
+The fall for a clear look is thus less than a truly clear one would earn. A model without this term shows
+heat, and does not use it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,9 @@
-"""A fire that is large for its age has shown what it can do, wherever and whenever it burns."""
+"""A fire that is large for its age has shown what it can do, wherever and whenever it burns.
+
+With it, each shipped US model gives an uncontained fire half an hour old at least 8% at 30 acres and 22% at
+70, in any place, month and weather. The slope and `SAY_KEPT` are set, not fitted, at the end of what the
+records allow that is cautious about fast fires.
+"""
 
 from dataclasses import dataclass
 from typing import Self

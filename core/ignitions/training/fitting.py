@@ -1,4 +1,9 @@
-"""Fitting, blending and calibrating a model, with the folds that this takes."""
+"""Fitting, blending and calibrating a model, with the folds that this takes.
+
+The blend is a weighted mean of the booster's and the network's log odds. Its weight is the one with the least
+log loss on folds that left the rows out. The calibration, and then the terms, are fitted on those same
+held-out scores. A fold keeps all of a fire's states together.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace

@@ -1,4 +1,8 @@
-"""A risk surface fitted on land cover, elevation and relief, so that scoring needs none of those layers."""
+"""A risk surface fitted on land cover, elevation and relief, so that scoring needs none of those layers.
+
+It is built only where those layers lie beside the records. NASA's land-cover package could serve at run time,
+but it brings about 100 dependencies.
+"""
 
 from dataclasses import dataclass
 

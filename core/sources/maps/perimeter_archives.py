@@ -1,4 +1,9 @@
-"""The archives that the threat model is trained on, each cleared of its own traps."""
+"""The archives that the threat model is trained on, each cleared of its own traps.
+
+FEDS holds almost only fires that ended above 1,000 acres. FIRIS is California's, and a fire that stops is not
+flown again. The saved WFIGS layer has no August to October, and most of its fires are mapped once. WFIGS's
+daily perimeters are not used, as they carry a date but no time.
+"""
 
 from pathlib import Path
 

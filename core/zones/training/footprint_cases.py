@@ -1,4 +1,10 @@
-"""Fires at moments of a season, made-up targets round them, and whether each was reached by each horizon."""
+"""Fires at moments of a season, made-up targets round them, and whether each was reached by each horizon.
+
+- A fire that ended small, or never got a size, is a circle of its final size at the reported point.
+- A larger one is its own detections so far. After the last pass that saw it, it stays put only if its size on
+  record hardly grew.
+- A large fire with no footprint, or with one far too small or too large for its size, is unknown.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""The threat model and what it is measured against."""
+"""The threat model and what it is measured against.
+
+The trees beat the model on agency fires that were mapped again. But with WFIGS left out they are far worse
+than distance alone once the fires that stopped are counted, so the smooth curve is the one shipped.
+"""
 
 from collections.abc import Callable
 
