@@ -14,6 +14,9 @@ The replay has no perimeters, wind or orders.
 Chances are from `us-2025`, whose heat weights leave out each fire's week. The threat model saw other weeks of
 this summer, but not a moment's week or the one before. The list of false heat and the limits for matching
 heat were fitted on this summer.
+
+Without heat, a fire with no size is rarely told. A replay of January 7, 2025, which has none, tells Pacific
+Palisades only once the saved feed shows 2,920 acres, and does not tell Altadena that evening.
 """
 
 from pathlib import Path
