@@ -1,6 +1,5 @@
 """A model's log odds for the same reports at many moments, with no work repeated that age cannot change."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,10 +38,6 @@ class AgingReports:
     @cached_property
     def _splits(self) -> dict[int, Floats]:
         """The values at which the trees split each column that can change with age."""
-        text = self.model.booster.trees.model_to_string()
-        column, value = (
-            np.array(" ".join(re.findall(f"\n{name}=(.*)", text)).split(), float)
-            for name in ("split_feature", "threshold")
-        )
+        column, value = self.model.booster.forest.feature, self.model.booster.forest.threshold
         aging = [number for number, one in enumerate(self.model.features) if one.family in _AGING_FAMILIES]
         return {number: np.unique(value[column == number]) for number in aging}

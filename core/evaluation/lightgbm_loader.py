@@ -11,7 +11,7 @@ from ..settings import OWN_PROCESS_SETTING
 
 
 class _Unloadable:
-    """Fails on use and not on import, so that what needs no trees, such as the shift log, still opens."""
+    """Fails on use and not on import, so that a page that can train still opens."""
 
     def __init__(self, cause: OSError) -> None:
         self.cause = cause
@@ -20,7 +20,7 @@ class _Unloadable:
         if name.startswith("_"):  # Python's own probes, such as for a module's file
             raise AttributeError(name)
         raise UserError(
-            "LightGBM, which scores the fires, cannot be loaded without the OpenMP library. On a Mac run "
+            "LightGBM, which trains the models, cannot be loaded without the OpenMP library. On a Mac run "
             "'brew install libomp', or on Debian or Ubuntu 'apt install libgomp1'. Then start again."
         ) from self.cause
 

@@ -17,7 +17,6 @@ from scipy.special import expit
 
 from ..errors import UserError
 from ..evaluation.calibration import Sigmoid
-from ..evaluation.lightgbm_loader import lightgbm
 from ..evaluation.logistic import logit
 from ..places.surface import Grid, Surface
 from ..settings import SHIPPED_MODELS, home
@@ -138,7 +137,7 @@ def save_model(model: Model, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "card.json").unlink(missing_ok=True)
     surfaces = [model.ground, *model.surfaces]
-    trees = model.booster.trees.model_to_string().encode()
+    trees = model.booster.text.encode()
     parts = {
         "booster_sha256": sha256(trees).hexdigest(),
         "features": [asdict(feature) for feature in model.features],
@@ -168,15 +167,7 @@ def load_model(folder: Path | str | None = None) -> Model:
     card = read_card(folder)
     try:
         return _read_parts(folder, card)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        EOFError,
-        BadZipFile,
-        lightgbm.basic.LightGBMError,
-    ) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise UserError(
             f"The model in {folder} is damaged ({error}). Restore it, or train it again."
         ) from error
@@ -248,16 +239,15 @@ def _read_parts(folder: Path, card: dict[str, Any]) -> Model:
             features, card["threshold_acres"], *(arrays[name] for name in _NETWORK_ARRAYS)
         )
     text = (folder / "booster.txt").read_bytes()
-    if sha256(text).hexdigest() != parts["booster_sha256"]:  # LightGBM aborts the process on a cut-off file
+    if sha256(text).hexdigest() != parts["booster_sha256"]:
         raise ValueError("booster.txt is not as it was saved")
-    trees = lightgbm.Booster(model_str=text.decode())
     calibrations = {name: Sigmoid(**saved) for name, saved in parts["calibrations"].items()}
     return Model(
         card,
         features,
         surfaces,
         ground,
-        Booster(trees, features),
+        Booster(text.decode(), features),
         network,
         parts["network_share"],
         calibrations,

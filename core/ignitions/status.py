@@ -12,7 +12,7 @@ from ..places.sphere import is_placed
 from ..sources.columns.declarations import OPTIONAL_COLUMNS
 from .wording import Texts, acres_text, each
 
-if TYPE_CHECKING:  # it loads LightGBM, and lists of fires are read without a model too
+if TYPE_CHECKING:  # lists of fires are read without a model too
     from .model import Model
 
 FAST_CLOCK_HOURS = 0.25  # a discovery this far ahead is a dispatch centre's clock, not a mistake

@@ -43,4 +43,6 @@ def fit_booster(
     }
     categories = [number for number, feature in enumerate(features) if feature.levels]
     rows = lightgbm.Dataset(table, labels, weight=weights, categorical_feature=categories)
-    return Booster(lightgbm.train(SETTINGS | fixed | dict(settings or {}), rows), features)
+    # Unless it is kept, LightGBM writes the booster out and reads it back.
+    trees = lightgbm.train(SETTINGS | fixed | dict(settings or {}), rows, keep_training_booster=True)
+    return Booster(trees.model_to_string(), features)

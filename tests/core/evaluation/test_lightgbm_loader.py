@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.settings import SHIPPED_DATA
+from tests.support.records import simulated_records
 
 ROOT = Path(__file__).parents[3]
 PAGES = """
@@ -32,16 +33,23 @@ def without_openmp(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["score", "rank"])
-def test_a_command_says_what_to_install(without_openmp, command):
-    run = without_openmp("-m", "core.cli", command, SHIPPED_DATA / "fires_template.csv")
+def test_scoring_does_without(without_openmp, cli, command):
+    words = command, SHIPPED_DATA / "fires_template.csv"
+    run = without_openmp("-m", "core.cli", *words)
+    assert (run.returncode, run.stdout) == (0, cli(*words).out)
+
+
+def test_training_says_what_to_install(without_openmp, tmp_path):
+    simulated_records().to_csv(tmp_path / "records.csv", index=False)
+    run = without_openmp("-m", "core.cli", "train", tmp_path / "records.csv", "--output", tmp_path / "model")
     assert run.returncode == 2
     assert "brew install libomp" in run.stderr
     assert "Traceback" not in run.stderr
 
 
-def test_the_board_says_what_to_install_and_no_page_shows_a_traceback(without_openmp):
+def test_the_board_opens_and_no_page_shows_a_traceback(without_openmp):
     shown = without_openmp("-c", PAGES).stdout
-    assert re.match("Board 0 .*brew install libomp", shown)
+    assert shown.startswith("Board 0\n")
     assert re.findall(r"^[A-Za-z ]+ (\d+)", shown, re.MULTILINE) == ["0"] * (
         1 + len(list(ROOT.glob("pages/[A-Z]*.py")))
     )
