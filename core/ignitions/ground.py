@@ -34,8 +34,10 @@ def fit_ground(fires: pd.DataFrame) -> Surface:
     counts = grid.totals(grid.cells(fires["latitude"], fires["longitude"]))
     latitude, longitude = grid.centres()
     candidates = np.flatnonzero(_fires_within(grid, counts, 300) >= 5)
-    states = locate(latitude[candidates], longitude[candidates])["state"]
-    if counts.ravel()[candidates[states.notna()]].sum() >= 0.95 * len(fires):
+    burned = candidates[counts.ravel()[candidates] > 0]
+    in_states = burned[locate(latitude[burned], longitude[burned])["state"].notna()]
+    if counts.ravel()[in_states].sum() >= 0.95 * len(fires):
+        states = locate(latitude[candidates], longitude[candidates])["state"]
         known = np.zeros(grid.shape, bool)
         own = _states_of(fires)
         known.flat[candidates[states.notna() if len(own) >= _NATIONAL_STATES else states.isin(own)]] = True

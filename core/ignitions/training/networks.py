@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...evaluation.network import fit_network
+from ...evaluation.network import fit_in_step
 from ...evaluation.tally import Floats
 from ..escalation_network import EscalationNetwork, encode, ordered_inputs
 from ..inputs.table import Feature
@@ -40,20 +40,18 @@ def fit_networks(
     typical = inputs.mean(axis=0)
     inputs -= typical
     targets = _targets(fires["acres"], fires["final_acres"], threshold_acres)
-    fitted = [
-        fit_network(
-            inputs,
-            targets,
-            [True] * targets.shape[1],
-            auxiliary_weight=1,
-            hidden=(_HIDDEN_UNITS,),
-            epochs=int(np.clip(_ROWS_TO_SEE / len(inputs), 2, 25)),
-            learning_rate=0.008,
-            decay=0.2,
-            seed=seed * SEEDS + number,
-        ).layers
-        for number in range(SEEDS)
-    ]
+    networks = fit_in_step(
+        inputs,
+        targets,
+        [True] * targets.shape[1],
+        range(seed * SEEDS, (seed + 1) * SEEDS),
+        auxiliary_weight=1,
+        hidden=(_HIDDEN_UNITS,),
+        epochs=int(np.clip(_ROWS_TO_SEE / len(inputs), 2, 25)),
+        learning_rate=0.008,
+        decay=0.2,
+    )
+    fitted = [network.layers for network in networks]
     weights = np.hstack([hidden[0] for hidden, _ in fitted])
     return EscalationNetwork(
         features,
