@@ -1,6 +1,6 @@
 """Where added engines should stand, and which fires a fleet standing there would have reinforced."""
 
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 from ...errors import UserError
 from ...evaluation.intervals import Codes
 from ...evaluation.tally import Floats
+from ..dispatch.assignment import erlang_losses
 from ..dispatch.travel import Pace, travel_minutes
 
 MOST_PAIRS = 40_000_000  # of a fire and a station within reach of it
@@ -47,12 +48,8 @@ def rival_loads(minutes: csr_array, hours: Floats, is_sent: np.ndarray, busy_hou
 
 
 def all_out(loads: Floats, most_engines: int) -> Floats:
-    """Erlang's loss formula: the chance that all of 0, 1, ... engines are out, with a row for each load."""
-    chances = np.ones((len(loads), most_engines + 1))
-    for engines in range(1, most_engines + 1):
-        turned_away = loads * chances[:, engines - 1]
-        chances[:, engines] = turned_away / (engines + turned_away)
-    return chances
+    """The chance that all of 0, 1, ... engines are out, with a row for each load."""
+    return np.column_stack([*islice(erlang_losses(loads), most_engines + 1)])
 
 
 def pick_stations(

@@ -1,5 +1,8 @@
 """The price of an engine: how good must a fire be to take one of a few, with more fires to come?"""
 
+from collections.abc import Iterator
+from itertools import count, islice, pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +10,15 @@ from ...evaluation.tally import Floats
 
 _TRIED_THRESHOLDS = 120
 _LOAD_STEP = 0.02  # expected fires are rounded to this share of themselves, so a season needs few solutions
+
+
+def erlang_losses(loads: Floats) -> Iterator[Floats]:
+    """Erlang's loss formula: at each load, the chance that all of 0, 1, 2, ... engines are out."""
+    lost = np.ones(loads.shape)
+    for engines in count(1):
+        yield lost
+        turned_away = loads * lost
+        lost = turned_away / (engines + turned_away)
 
 
 def send_thresholds(
@@ -29,9 +41,7 @@ def send_thresholds(
     over = np.interp(tried, chances, np.cumsum(shares[::-1])[::-1] - shares / 2, right=0)
     worth = np.maximum(chances - tried[:, None], 0) @ shares + (tried - floor) * over
     fires, rows = np.exp(steps * _LOAD_STEP)[:, None], np.arange(len(steps))
-    load, lost = fires * over, np.ones((len(steps), len(tried)))
-    for free in range(1, engines + 1):
-        lost, lost_before = load * lost / (free + load * lost), lost
+    for free, (lost_before, lost) in enumerate(islice(pairwise(erlang_losses(fires * over)), engines), 1):
         short = floor + fires * worth * (lost_before - lost) - tried
         above = np.maximum((short <= 0).argmax(1), 1)
         before, after = short[rows, above - 1], short[rows, above]
