@@ -1,18 +1,23 @@
 """Layers as KML 2.2 (OGC 07-147r2), for Google Earth, TAK and ArcGIS.
 
 Times are fields and not `TimeStamp`s, which would bring up Google Earth's time slider and hide features.
+The text is joined from strings, as a tree of elements takes seconds on a busy day. Every value that is not
+our own goes through `_text`.
 """
 
 import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.sax.saxutils import escape
 
+import numpy as np
 import shapely
 
 from ..zones.colors import FIRE_ON_LIGHT, OFFICIAL, RISK_ON_LIGHT, ZONE_STEPS
+from ..zones.geometry import Shapes
 from .tables import REFRESH_SECONDS, TITLES, Layer
 
 MEDIA_TYPE = "application/vnd.google-earth.kml+xml"
@@ -29,27 +34,31 @@ Row = dict[str, Any]
 
 def network_link(address: str) -> bytes:
     """A small file that has a viewer fetch `address` again and again."""
-    root = Element("kml", xmlns=_NAMESPACE)
-    follow = _add(_add(root, "Document", name="Second Engine"), "NetworkLink", name="Second Engine")
-    _add(follow, "Link", href=address, refreshMode="onInterval", refreshInterval=REFRESH_SECONDS)
-    return tostring(root, "utf-8", xml_declaration=True)
+    link = _element("Link", href=address, refreshMode="onInterval", refreshInterval=REFRESH_SECONDS)
+    return _document(_element("NetworkLink", link, name="Second Engine"))
 
 
 def to_kml(layers: Iterable[Layer]) -> bytes:
     """A folder for each layer, whose name gives its time and says if it is stale."""
-    root, styles, folders = Element("kml", xmlns=_NAMESPACE), dict[str, Element](), []
+    styles, folders = dict[str, str](), []
     for layer in layers:
-        folders.append(folder := _add(Element("layers"), "Folder", name=_title(layer)))
         rows = json.loads(layer.table.to_json(orient="records", date_format="iso", date_unit="s"))
-        for row, shape in zip(rows, layer.shapes, strict=True):
+        marks, field = [], cache(_field)  # most of a layer's fields repeat from row to row
+        for row, shape in zip(rows, _shapes(layer.shapes), strict=True):
             look = _look(layer.name, row)
             key = "s" + "-".join(look)
             if key not in styles:
                 styles[key] = _style(key, *look)
             label = "STALE " * row["is_stale"] + _label(layer.name, row)
-            _add_feature(_add(folder, "Placemark", name=label, styleUrl=f"#{key}"), row, shape)
-    _add(root, "Document", name="Second Engine").extend([*styles.values(), *folders])
-    return tostring(root, "utf-8", xml_declaration=True)
+            fields = (
+                field(name, str(value).lower() if isinstance(value, bool) else str(value))
+                for name, value in row.items()
+                if value is not None and name != "name"
+            )
+            inner = _element("ExtendedData", *fields), shape
+            marks.append(_element("Placemark", *inner, name=label, styleUrl=f"#{key}"))
+        folders.append(_element("Folder", *marks, name=_title(layer)))
+    return _document(*styles.values(), *folders)
 
 
 def _title(layer: Layer) -> str:
@@ -90,39 +99,61 @@ def _color(color: str, opacity: float = 1) -> str:
     return bytes([round(255 * opacity), *bytes.fromhex(color[1:])[::-1]]).hex()
 
 
-def _style(key: str, outline: str, fill: str, label_size: str) -> Element:
-    style = Element("Style", id=key)
-    _add(style, "IconStyle", color=fill)
-    _add(style, "LabelStyle", scale=label_size)
-    _add(style, "LineStyle", color=outline, width=2)
-    _add(style, "PolyStyle", color=fill)
-    return style
+def _style(key: str, outline: str, fill: str, label_size: str) -> str:
+    parts = (
+        _element("IconStyle", color=fill),
+        _element("LabelStyle", scale=label_size),
+        _element("LineStyle", color=outline, width=2),
+        _element("PolyStyle", color=fill),
+    )
+    return f'<Style id="{key}">{"".join(parts)}</Style>'
 
 
-def _add_feature(mark: Element, row: Row, shape: shapely.Geometry | None) -> None:
-    fields = SubElement(mark, "ExtendedData")
-    for name, value in row.items():
-        if value is not None and name != "name":
-            _add(fields, "Data", value=str(value).lower() if isinstance(value, bool) else value).set(
-                "name", name
-            )
-    if isinstance(shape, shapely.Point):
-        _add(mark, "Point", coordinates=_coordinates(shape))
-    elif shape is not None:
-        parts = SubElement(mark, "MultiGeometry")
-        for part in shapely.get_parts(shapely.orient_polygons(shape)):
-            polygon = SubElement(parts, "Polygon")
-            for number, ring in enumerate(shapely.get_rings(part)):
-                edge = SubElement(polygon, "innerBoundaryIs" if number else "outerBoundaryIs")
-                _add(edge, "LinearRing", coordinates=_coordinates(ring))
+def _field(name: str, value: str) -> str:
+    return f'<Data name="{name}"><value>{_text(value)}</value></Data>'
 
 
-def _coordinates(shape: shapely.Geometry) -> str:
-    return " ".join(f"{east:.5f},{north:.5f}" for east, north in shapely.get_coordinates(shape).tolist())
+def _shapes(shapes: Shapes) -> list[str]:
+    """Each point or area as its element. A missing shape has none."""
+    is_point = shapely.get_type_id(shapes) == shapely.GeometryType.POINT
+    areas = shapely.orient_polygons(np.where(is_point, np.array(None), shapes))
+    parts, owners = shapely.get_parts(areas, return_index=True)
+    rings, part_of = shapely.get_rings(parts, return_index=True)
+    edges, polygons = [list[str]() for _ in parts], [list[str]() for _ in shapes]
+    for part, coordinates in zip(part_of, _coordinates(rings), strict=True):
+        side = "innerBoundaryIs" if edges[part] else "outerBoundaryIs"
+        edges[part].append(_element(side, _element("LinearRing", coordinates)))
+    for owner, own in zip(owners, edges, strict=True):
+        polygons[owner].append(_element("Polygon", *own))
+    written = [
+        "" if area is None else _element("MultiGeometry", *own)
+        for area, own in zip(areas, polygons, strict=True)
+    ]
+    for row, coordinates in zip(np.flatnonzero(is_point), _coordinates(shapes[is_point]), strict=True):
+        written[row] = _element("Point", coordinates)
+    return written
 
 
-def _add(parent: Element, tag: str, **children: object) -> Element:
-    element = SubElement(parent, tag)
-    for name, value in children.items():
-        SubElement(element, name).text = _NOT_XML.sub(" ", str(value)).translate(_NO_MARKUP)
-    return element
+def _coordinates(shapes: Shapes) -> list[str]:
+    counts, numbers = shapely.get_num_coordinates(shapes), shapely.get_coordinates(shapes)
+    return [
+        _element(
+            "coordinates", " ".join(["%.5f,%.5f"] * count) % (*numbers[end - count : end].ravel().tolist(),)
+        )
+        for count, end in zip(counts, counts.cumsum(), strict=True)
+    ]
+
+
+def _document(*inner: str) -> bytes:
+    document = _element("Document", *inner, name="Second Engine")
+    return f"<?xml version='1.0' encoding='utf-8'?>\n<kml xmlns=\"{_NAMESPACE}\">{document}</kml>".encode()
+
+
+def _element(tag: str, *inner: str, **values: object) -> str:
+    """With a child for each of `values`, and then the `inner` elements."""
+    children = "".join(f"<{name}>{_text(value)}</{name}>" for name, value in values.items())
+    return f"<{tag}>{children}{''.join(inner)}</{tag}>"
+
+
+def _text(value: object) -> str:
+    return escape(_NOT_XML.sub(" ", str(value)).translate(_NO_MARKUP))

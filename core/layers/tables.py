@@ -150,9 +150,10 @@ class Publication:
         return table[_ZONES], shapes, self._down([*PERIMETER_LAYERS, *SATELLITES, *statuses])
 
     def _features(self, kind: str, *columns: str) -> tuple[pd.DataFrame, Shapes]:
-        table, shapes = self._all_features
-        table = table.reindex(columns=["kind", "fire_id", "fire_name", *columns, "time"])
-        is_wanted = ((table.pop("kind") == kind) & table["fire_id"].isin(self._fire_ids)).to_numpy()
+        scenarios = self._timetable.scenarios if kind == "scenario" else {}
+        table, shapes = fire_features(self._forecast, scenarios, [kind])
+        table = table.reindex(columns=["fire_id", "fire_name", *columns, "time"])
+        is_wanted = table["fire_id"].isin(self._fire_ids).to_numpy()
         return table[is_wanted], shapes[is_wanted]
 
     def _stamped(self, name: str, table: pd.DataFrame, shapes: Shapes, down: list[str]) -> Layer:
@@ -209,10 +210,6 @@ class Publication:
     def _timetable(self) -> Timetable:
         weather, _ = fires_weather(self._watch, self._forecaster, self._forecast)
         return make_timetable(self._forecast, Plan(), weather, self._fire_ids)
-
-    @cached_property
-    def _all_features(self) -> tuple[pd.DataFrame, Shapes]:
-        return fire_features(self._forecast, self._timetable.scenarios)
 
 
 def publication(watch: Watch, area: Area) -> Publication:

@@ -7,6 +7,7 @@ from ..sources.feeds.open_meteo import PLACE, WEATHER_COLUMNS
 from ..sources.schema import TIME
 
 KEY = [*PLACE, "hour"]
+PLACE_DECIMALS = 2
 
 
 def no_hours() -> pd.DataFrame:
@@ -16,7 +17,7 @@ def no_hours() -> pd.DataFrame:
 
 def weather_places(fires: pd.DataFrame) -> pd.DataFrame:
     """Each position to 0.01°, finer than any forecast's grid; missing where it cannot be real."""
-    places = fires[PLACE].round(2)
+    places = fires[PLACE].round(PLACE_DECIMALS)
     return places[is_placed(places["latitude"], places["longitude"])].reindex(fires.index)
 
 

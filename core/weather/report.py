@@ -1,6 +1,7 @@
 """The weather that is known at one moment, and what it means for each fire."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ..places.counties import locate
 from ..sources.feeds.nws import WARNING, WATCH, Alert
 from ..sources.feeds.open_meteo import PLACE
-from .columns import add_weather, no_hours, weather_places
+from .columns import PLACE_DECIMALS, add_weather, no_hours, weather_places
 from .day import forecast_day, with_day
 from .indices import fosberg_index, hot_dry_windy
 
@@ -41,7 +42,7 @@ class Weather:
         """
         fires = _with_indices(add_weather(fires, self.hours, self.now))
         fires = with_day(fires, forecast_day(fires, self.hours, self.now))
-        peaks = self._coming_hours().groupby(PLACE, as_index=False)["fosberg"].max()
+        peaks = self._coming_hours.groupby(PLACE, as_index=False)["fosberg"].max()
         ahead = weather_places(fires).merge(peaks, on=PLACE, how="left")["fosberg"].to_numpy()
         warned, watched = self.is_warned(fires), self._under(fires, WATCH, AHEAD)
         notes = {
@@ -61,7 +62,8 @@ class Weather:
 
     def hours_at(self, fire: pd.Series) -> pd.DataFrame:
         """This hour and the next 12 at one fire, with both indices; empty if unknown."""
-        return self._coming_hours().merge(weather_places(_position(fire)), on=PLACE)
+        place = np.array([fire[name] for name in PLACE], float).round(PLACE_DECIMALS)
+        return self._coming_hours.take(self._coming_rows.get(tuple(place), [])).reset_index(drop=True)
 
     def alerts_over(self, fire: pd.Series) -> list[Alert]:
         """The alerts over one fire that have not ended, the earliest first."""
@@ -73,9 +75,15 @@ class Weather:
         }
         return [over[key] for key in sorted(over)]
 
+    @cached_property
     def _coming_hours(self) -> pd.DataFrame:
         start = self.now.floor("h")
         return _with_indices(self.hours[self.hours["hour"].between(start, start + AHEAD)])
+
+    @cached_property
+    def _coming_rows(self) -> dict[tuple[float, ...], NDArray[np.intp]]:
+        """By place, since a scenario asks for each fire's in turn."""
+        return self._coming_hours.groupby(PLACE).indices
 
     def _unended(self) -> list[Alert]:
         return [alert for alert in self.alerts if alert.ends is None or alert.ends > self.now]

@@ -55,10 +55,12 @@ def with_decide_by(
     is_closing = zones.reindex(columns=["closing_fast", "closing_inside"]).eq(True).any(axis=1)
     gap_km = known["gap_km"].mask(known["status"] == "inactive").to_numpy(float)
     is_at, wind = gap_km == 0, np.full(len(zones), np.nan)
+    tree = shapely.STRtree(zones["geometry"].to_numpy())
     for scenario in scenarios:
-        hours = scenario.arrival_hours(zones["geometry"].to_numpy())
-        is_at |= (hours == 0) & np.isnan(gap_km)  # a shape drawn from heat is no measurement
-        wind = np.fmin(wind, hours + (scenario.wind.start - now) / _HOUR)
+        near = np.sort(tree.query(scenario.reached))
+        hours = scenario.arrival_hours(tree.geometries[near])
+        is_at[near] |= (hours == 0) & np.isnan(gap_km[near])  # a shape drawn from heat is no measurement
+        wind[near] = np.fmin(wind[near], hours + (scenario.wind.start - now) / _HOUR)
     pace_kmh = known["closing_kmh"].where(is_closing & (known["closing_kmh"] > 0))
     closing = gap_km / pace_kmh.to_numpy(float)
     if "perimeter_time" in zones:

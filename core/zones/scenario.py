@@ -16,6 +16,9 @@ from .scenario_wind import DEFAULT_FUEL, SCENARIO_HOURS, Fuel, Wind, edge_rates_
 
 _FACING_DEGREES = np.arange(0.0, 360, 3)
 _FACING = np.stack([np.sin(np.radians(_FACING_DEGREES)), np.cos(np.radians(_FACING_DEGREES))])
+_FOLLOWING = np.roll(np.arange(len(_FACING_DEGREES)), -1)
+_TURNED = _FACING[:, _FOLLOWING]
+_STEP_SINE = np.sin(np.radians(_FACING_DEGREES[1]))
 _MOST_PIECES = 32
 _BAY_KM2 = 0.02  # a piece whose hull adds less than this is convex enough
 _DETAIL_KM = 0.01
@@ -33,30 +36,33 @@ class Scenario:
 
     def outline(self, hours: float) -> shapely.Geometry:
         """The ground that would be burning or burnt, in longitude and latitude."""
-        run = [np.interp(hours, self._hours, reach) for reach in self._reach.T]
-        sides = self._pieces + run
-        following, turned = np.roll(sides, -1, axis=1), np.roll(_FACING, -1, axis=1)
-        sine = np.sin(np.radians(_FACING_DEGREES[1]))
-        east = (following * _FACING[1] - sides * turned[1]) / sine
-        north = (sides * turned[0] - following * _FACING[0]) / sine
+        sides = self._pieces + self._run(hours)
+        following = sides[:, _FOLLOWING]
+        east = (following * _FACING[1] - sides * _TURNED[1]) / _STEP_SINE
+        north = (sides * _TURNED[0] - following * _FACING[0]) / _STEP_SINE
         hulls = shapely.convex_hull(shapely.linestrings(np.stack([east, north], axis=-1)))
         return to_degrees(shapely.union_all(hulls))
 
     @cached_property
     def outlines(self) -> dict[int, shapely.Geometry]:
         """`outline` at 1, 3, 6 and 12 hours."""
-        return {hours: self.outline(hours) for hours in SCENARIO_HOURS}
+        *earlier, last = SCENARIO_HOURS
+        return {hours: self.outline(hours) for hours in earlier} | {last: self.reached}
+
+    @cached_property
+    def reached(self) -> shapely.Geometry:
+        """The last of `outlines`."""
+        return self.outline(SCENARIO_HOURS[-1])
 
     def run_km(self, hours: float) -> float:
         """The furthest that any edge would have moved."""
-        return max(float(np.interp(hours, self._hours, reach)) for reach in self._reach.T) * self._scale
+        return float(self._run(hours).max()) * self._scale
 
     def arrival_hours(self, zones: Shapes) -> Floats:
         """When the fire's edge would first touch each shape: 0 if it does now, missing if not in 12 hours."""
         hours = np.full(len(zones), np.nan)
-        reached = self.outlines[SCENARIO_HOURS[-1]]
-        shapely.prepare(reached)
-        rows = np.flatnonzero(shapely.intersects(reached, zones))
+        shapely.prepare(self.reached)
+        rows = np.flatnonzero(shapely.intersects(self.reached, zones))
         if not len(rows):
             return hours
         plane = to_plane(zones[rows])
@@ -83,13 +89,21 @@ class Scenario:
 
     @cached_property
     def _hours(self) -> Floats:
-        return np.append(0, self.wind.spells["hours"].cumsum())
+        return np.append(0, self.wind.spells["hours"].to_numpy().cumsum())
 
     @cached_property
     def _reach(self) -> Floats:
         """How far an edge has moved on the plane, by each of `_hours` and for each way that it faces."""
         steps = np.diff(self._hours)[:, None] * edge_rates_kmh(self.wind, self.fuel, _FACING_DEGREES)
         return np.vstack([np.zeros(len(_FACING_DEGREES)), steps.cumsum(axis=0)]) / self._scale
+
+    def _run(self, hours: float) -> Floats:
+        """`_reach` at any time, in every direction at once."""
+        if hours >= self._hours[-1]:
+            return self._reach[-1]
+        spell = max(np.searchsorted(self._hours, hours, side="right") - 1, 0)
+        rates = (self._reach[spell + 1] - self._reach[spell]) / (self._hours[spell + 1] - self._hours[spell])
+        return rates * max(hours - self._hours[spell], 0) + self._reach[spell]
 
     def _first_touch(self, zones: Shapes) -> Floats:
         """A zone's hull is reached no later than the zone, so few pieces need be tried against its sides."""

@@ -63,15 +63,19 @@ def forecast_wind(start: pd.Timestamp, hours: pd.DataFrame) -> Wind | None:
     """
     end = start + pd.Timedelta(hours=SCENARIO_HOURS[-1])
     stamps = pd.date_range(start.floor("h"), end, freq="h", inclusive="left")
-    known = hours[hours["hour"].isin(stamps) & hours["wind_kmh"].between(0, STRONGEST_KMH)]
-    if known.empty:
+    stamp = stamps.get_indexer(hours["hour"])
+    measures = hours.reindex(columns=_MEASURES).to_numpy(float, na_value=np.nan)
+    wind_kmh = measures[:, _MEASURES.index("wind_kmh")]
+    usable = np.flatnonzero((stamp >= 0) & (wind_kmh >= 0) & (wind_kmh <= STRONGEST_KMH))
+    if not len(usable):
         return None
-    known = known.drop_duplicates("hour").set_index("hour").sort_index().reindex(columns=_MEASURES)
-    rows = np.maximum(known.index.get_indexer(stamps, method="ffill"), 0)
-    begins = np.maximum(((stamps - start) / pd.Timedelta(hours=1)).to_numpy(), 0)
-    spells = known.iloc[rows].reset_index(drop=True).astype(float)
-    spells["hours"] = np.diff(begins, append=SCENARIO_HOURS[-1])
-    return Wind(start, spells, is_filled=len(known) < len(stamps))
+    known, first = np.unique(stamp[usable], return_index=True)
+    latest = np.maximum(np.searchsorted(known, np.arange(len(stamps)), side="right") - 1, 0)
+    begins = np.maximum((stamps - start).to_numpy() / np.timedelta64(1, "h"), 0)
+    spells = np.column_stack([measures[usable[first[latest]]], np.diff(begins, append=SCENARIO_HOURS[-1])])
+    return Wind(
+        start, pd.DataFrame(spells, columns=[*_MEASURES, "hours"]), is_filled=len(known) < len(stamps)
+    )
 
 
 def head_rate_kmh(wind_kmh: ArrayLike, fuel: Fuel) -> Floats:
