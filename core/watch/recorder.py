@@ -2,12 +2,10 @@
 
 import logging
 from dataclasses import replace
-from functools import cached_property
 
 import pandas as pd
 
 from ..errors import UserError
-from ..ignitions.model import Model, load_model
 from ..shift.book import Book
 from ..shift.sightings import remember_feed
 from ..sources.feeds.goes import SATELLITES
@@ -16,6 +14,7 @@ from ..weather.live import FORECAST, WARNINGS
 from .board import BoardChoices, build_board
 from .listing import feed_listing
 from .live import Watch
+from .shipped import shipped_model
 
 LOOKS_BETWEEN_RECORDS = 5  # while the list stays the same; a change is recorded at once
 WEATHER_SECONDS = 20
@@ -26,10 +25,6 @@ log = logging.getLogger(__name__)
 class Recorder:
     def __init__(self, watch: Watch, book: Book) -> None:
         self._watch, self._book = watch, book
-
-    @cached_property
-    def _model(self) -> Model:
-        return load_model()
 
     def record(self) -> bool:
         """Record the newest list. A stale one is no look at all, since fires may have come and gone."""
@@ -44,7 +39,7 @@ class Recorder:
             )
             listing = feed_listing(listed, now)
             if listing.book == self._book and self._book.revision():
-                build_board(listing, self._model, BoardChoices()).keep_merges()
+                build_board(listing, shipped_model(), BoardChoices()).keep_merges()
         except UserError as error:
             log.warning("The feed was not recorded. %s", error)
         return True
@@ -53,7 +48,8 @@ class Recorder:
         """With the board's weather, heat and scores, as the feed showed them: without corrections."""
         self._watch.catch_up(FORECAST, WARNINGS, *SATELLITES, seconds=WEATHER_SECONDS)
         listing = replace(feed_listing(listed, now=listed.fetched_at), book=None, follows_clock=False)
-        scored = build_board(listing, self._model, BoardChoices(), self._watch).assessed.set_index("fire_id")
+        model = shipped_model()
+        scored = build_board(listing, model, BoardChoices(), self._watch).assessed.set_index("fire_id")
         places = scored[["state", "county", "area"]].reindex(fires["fire_id"]).set_axis(fires.index)
         added = scored[scored.columns.difference(fires.columns, sort=False)]
-        return fires.fillna(places).join(added, on="fire_id").assign(model=self._model.card["name"])
+        return fires.fillna(places).join(added, on="fire_id").assign(model=model.card["name"])
