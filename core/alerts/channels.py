@@ -1,10 +1,13 @@
-"""Addresses, and sending to one through Apprise. An address holds secrets, so it never leaves this file."""
+"""Addresses, and sending to one through Apprise. An address holds secrets, so it never leaves this file.
+
+Each service's limits and format are those that its Apprise plugin declares.
+"""
 
 import copy
 import hashlib
 import logging
-import os
 import re
+import socket
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,15 +15,16 @@ from typing import Any
 from ..errors import UserError
 from ..settings import is_offline
 from ..shift.access import is_this_machine
+from .failures import Blame, Failure, failure_in
 
 ANSWER_SECONDS = 20.0  # Apprise's own 4 would take a slow gateway for a failed one, and send it all again
+# Text messages are declared to hold 160 characters, but Twilio joins up to 1,600 (its error 21617).
+LEAST_ROOM = 480  # three of them
 
 # Of any other service, what looks like the host may be a token or a topic.
 _SELF_HOSTED = {"json", "xml", "form", "gotify", "apprise", "mmost", "rocket"}
 _READS_NO_MARKUP = {"mailto", "json", "xml", "form", "ntfy", "gotify"}
 _PASSWORD = re.compile(r"^(\w+://[^:/@]*):[^/]*@")
-_STATUS = re.compile(r"error=([1-5]\d\d)\b|\(([45]\d\d), b['\"]")
-_ERRNO = re.compile(r"\[Errno (-?\d+)\]")
 # A mention, a link or a tag, wherever one may be read, ends at a character that takes no room.
 _MARKUP = re.compile(r"(?<=@)(?=\w)|(?<=\])(?=[(\[])|(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
 _LOOKALIKES = dict(zip("<>*`~|", "\u2039\u203a\u2217\u02cb\u223c\u00a6", strict=True))
@@ -60,12 +64,33 @@ class Channel:
         """The characters that one message holds."""
         return self._service.body_maxlen
 
-    def send(self, message: Message) -> str | None:
+    def reach(self) -> str | Failure:
+        """As far as it can be tried without sending: what answered, if anything was tried."""
+        from apprise.plugins.email.smtp import AppriseSMTPController
+        from requests.utils import get_environ_proxies
+
+        service, host = self._service, _host(self._service)
+        if self.is_held or not host:
+            return ""
+        try:
+            if _scheme(service) == "mailto":
+                names = ("port", "secure_mode", "user", "password", "verify_certificate")
+                with AppriseSMTPController(host, **{name: getattr(service, name) for name in names}):
+                    return f"Its mail server answers{', and takes the password' * bool(service.password)}."
+            if get_environ_proxies(f"//{service.host}") and not self.is_local:
+                return ""
+            # No request is made: some webhooks take any at all as a message.
+            with socket.create_connection((host, service.port or (443 if service.secure else 80)), 15):
+                return "Its server answers."
+        except Exception as error:
+            return failure_in(f"Socket Exception: {error}")
+
+    def send(self, message: Message) -> Failure | None:
         """Why it failed, if it did."""
         from apprise import Apprise, NotifyFormat
 
         if self.is_held:
-            return "Held: the server is set to work offline."
+            return Failure("Held: the server is set to work offline.")
         service = self._service
         service.redirects = service.redirects and not is_offline()
         is_markdown = service.resolve_format(NotifyFormat.TEXT) == NotifyFormat.MARKDOWN
@@ -81,9 +106,9 @@ class Channel:
                 body_format=NotifyFormat.MARKDOWN if is_markdown else NotifyFormat.TEXT,
                 log_level=logging.DEBUG,
             )
-            return None if result else _cause(" ".join(entry.message for entry in result.logs()))
+            return None if result else failure_in(" ".join(entry.message for entry in result.logs()))
         except Exception as error:  # whose own words may quote the address
-            return f"Sending failed ({type(error).__name__})."
+            return Failure(f"Sending failed ({type(error).__name__}).", Blame.MESSAGE)
 
 
 def open_channels(first: Sequence[str], second: Sequence[str] = ()) -> tuple[Channel, ...]:
@@ -107,7 +132,7 @@ def _service(url: str, name: str) -> Any:
     for library in ("apprise", "urllib3", "requests_oauthlib", "oauthlib"):  # each may log an address
         logging.getLogger(library).propagate = False
     logging.getLogger("apprise").setLevel(logging.DEBUG)
-    from apprise import Apprise, AppriseAsset
+    from apprise import Apprise, AppriseAsset, OverflowMode
 
     # Sent in the caller's thread: Apprise's shared pool would let one address that hangs hold up the others.
     asset = AppriseAsset(
@@ -128,6 +153,9 @@ def _service(url: str, name: str) -> Any:
             "password. Write it like mailtos://USER:PASSWORD@HOST?to=duty@example.org; see docs/alerts.md."
         )
     service.socket_read_timeout = max(service.socket_read_timeout, ANSWER_SECONDS)
+    if service.body_maxlen >= LEAST_ROOM and "overflow=" not in url:
+        # Apprise would otherwise send what is too long as it is, to be refused, or as a file.
+        service.overflow_mode = OverflowMode.SPLIT
     service.optional = False  # which would report a failure as sent
     return service
 
@@ -183,14 +211,3 @@ def _in_markdown(line: str | Link) -> str:
     if isinstance(line, Link):
         return f"[{line.label or 'Open'}]({line.url})"
     return text_to_markdown(_written(line, is_literal=False))
-
-
-def _cause(logged: str) -> str:
-    """Apprise gives a cause only in its log, beside parts of the address, so only a code is taken from it."""
-    if status := _STATUS.search(logged):
-        return f"Refused, with code {status[1] or status[2]}."
-    if "CERTIFICATE_VERIFY_FAILED" in logged:
-        return "Its certificate could not be verified."
-    if number := _ERRNO.search(logged):
-        return f"{os.strerror(int(number[1]))}." if int(number[1]) > 0 else "Its host was not found."
-    return "It did not answer, or did not take the message."

@@ -4,18 +4,22 @@ import logging
 import sqlite3
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from filelock import FileLock, Timeout
 
-from .channels import Channel
+from ..words import count
+from .channels import Channel, Message
+from .failures import Blame
 from .history import Alert, alert_of
 from .outbox import FIRE, TEST
 from .settings import AlertSettings
 from .store import outbox, outbox_path
-from .wording import message_of
+from .wording import message_of, short_messages
 
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 5, 300
+TRIES_IN_DOUBT = 2  # of the whole message, where a failure may be its fault or the address's
 DIGEST_FROM = 3  # alerts that are due together
 STORM_MESSAGES, STORM_SECONDS, STORM_PAUSE_SECONDS = 5, 900, 300
 
@@ -26,7 +30,7 @@ class Courier:
     def __init__(self, channel: Channel, settings: AlertSettings) -> None:
         self.channel, self._settings = channel, settings
         # Messages that were taken and could not be marked, as on a full disk, which must not send them again.
-        self._unmarked: list[list[Alert]] = []
+        self._unmarked: list[tuple[list[Alert], bool]] = []
         self._sending = threading.Lock()
 
     def deliver(self, is_patient: bool = True) -> bool:
@@ -68,31 +72,48 @@ class Courier:
         return [alert_of(row) for row in rows]
 
     def _send(self, alerts: list[Alert], is_patient: bool) -> bool:
+        """All of them or the first few. No one message that is refused may hold up those behind it."""
         channel = self.channel
-        is_repeat = channel.is_second and alerts[0].topic != TEST
-        if failure := channel.send(message_of(alerts, self._settings, is_repeat, channel.room)):
-            with outbox(writes=True) as database:
-                before = database.execute("SELECT cause FROM failures WHERE channel = ?", (channel.key,))
-                if not is_patient or tuple(before.fetchone() or ()) != (failure,):
-                    log.warning("%s: not sent, and kept to try again. %s", channel.label, failure)
-                database.execute(
-                    """INSERT INTO failures VALUES (?1, ?2, 1, ?3)
-                    ON CONFLICT DO UPDATE SET cause = ?2, tries = tries + 1, tried_at = ?3""",
-                    (channel.key, failure, time.time()),
-                )
-            return False
-        self._unmarked.append(alerts)
-        self._mark_sent()
-        log.info("%s: sent %s.", channel.label, "1 alert" if len(alerts) == 1 else f"{len(alerts):,} alerts")
-        return True
+        with outbox() as database:
+            query = "SELECT cause, tries FROM failures WHERE channel = ?"
+            cause, tries = database.execute(query, (channel.key,)).fetchone() or ("", 0)
+        for some, message, is_short in self._ever_less(alerts):
+            if (failure := channel.send(message)) is None:
+                self._unmarked.append((some, is_short))
+                self._mark_sent()
+                if is_short:
+                    log.warning("%s: an alert was refused, and went in a shortened form.", channel.label)
+                log.info("%s: sent %s.", channel.label, count(len(some), "alert"))
+                return True
+            words = failure.words
+            if failure.blame is Blame.ADDRESS or (failure.blame is Blame.EITHER and tries < TRIES_IN_DOUBT):
+                break
+        if not is_patient or words != cause:
+            log.warning("%s: not sent, and kept to try again. %s", channel.label, words)
+        with outbox(writes=True) as database:
+            database.execute(
+                """INSERT INTO failures VALUES (?1, ?2, 1, ?3)
+                ON CONFLICT DO UPDATE SET cause = ?2, tries = tries + 1, tried_at = ?3""",
+                (channel.key, words, time.time()),
+            )
+        return False
+
+    def _ever_less(self, alerts: list[Alert]) -> Iterator[tuple[list[Alert], Message, bool]]:
+        """The whole, then ever the first half, then the first alert's short forms."""
+        lead, some = alerts[0], alerts
+        is_repeat = self.channel.is_second and lead.topic != TEST
+        while some:
+            yield some, message_of(some, self._settings, is_repeat, self.channel.room), False
+            some = some[: len(some) // 2]
+        yield from (([lead], message, True) for message in short_messages(lead, is_repeat))
 
     def _mark_sent(self) -> None:
         while self._unmarked:
-            key, now = self.channel.key, time.time()
+            key, now, (alerts, is_short) = self.channel.key, time.time(), self._unmarked[0]
             with outbox(writes=True) as database:
                 database.executemany(
-                    "UPDATE deliveries SET sent_at = ? WHERE alert = ? AND channel = ?",
-                    [(now, alert.id, key) for alert in self._unmarked[0]],
+                    "UPDATE deliveries SET sent_at = ?, label = label || ? WHERE alert = ? AND channel = ?",
+                    [(now, ", shortened" * is_short, alert.id, key) for alert in alerts],
                 )
                 database.execute("DELETE FROM failures WHERE channel = ?", (key,))
             self._unmarked.pop(0)

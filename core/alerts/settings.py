@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from ..decisions.dispatch.areas import Area, parse_area, require_real
 from ..errors import UserError
 from ..settings import public_url
-from ..shift.access import is_this_machine
+from ..shift.access import is_this_machine, read_secrets, sign_in_address
 from .channels import Channel, open_channels
 
 DEFAULT_PORT = 8501
@@ -84,7 +84,7 @@ def _addresses(name: str) -> list[str]:
 
 
 def _link_base(port: int) -> str:
-    base = public_url() or f"http://localhost:{port}"
+    base = public_url() or sign_in_address(read_secrets()) or f"http://localhost:{port}"
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?(/[^\s?#]*)?", base):
         raise UserError(
             f"{_PREFIX}PUBLIC_URL must be the dashboard's address as a phone opens it, such as "

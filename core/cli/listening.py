@@ -4,11 +4,9 @@ import argparse
 import errno
 import os
 import socket
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import UserError
-from ..settings import ROOT
 
 if TYPE_CHECKING:
     from ..shift.access import Access
@@ -27,28 +25,13 @@ def add_listening_arguments(parser: argparse.ArgumentParser, port: int | None, p
 
 
 def guarded_listener(args: argparse.Namespace) -> tuple[socket.socket, "Access"]:
-    from ..shift.access import PROXY_SETTING, read_access
+    from ..shift.access import PROXY_SETTING, read_access, read_secrets
 
     if args.behind_proxy:
         os.environ[PROXY_SETTING] = args.behind_proxy
-    access = read_access(_read_secrets())
+    access = read_access(read_secrets())
     access.require_guard(args.host)
     return _listen(args.host, args.port), access
-
-
-def _read_secrets() -> dict[str, Any]:
-    """The files that Streamlit will read, in its order."""
-    import tomllib
-
-    secrets: dict[str, Any] = {}
-    for folder in (Path.home(), Path.cwd(), ROOT):
-        path = folder / ".streamlit" / "secrets.toml"
-        if path.is_file():
-            try:
-                secrets |= tomllib.loads(path.read_text(encoding="utf-8"))
-            except ValueError as error:
-                raise UserError(f"{path} is not valid TOML: {error}") from error
-    return secrets
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,13 +2,16 @@
 
 import ipaddress
 import os
+import tomllib
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from ..settings import ROOT
 
 PROXY_SETTING = "SECOND_ENGINE_PROXY_HEADER"
 _PROVIDER_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
@@ -76,6 +79,25 @@ def read_access(secrets: Mapping[str, Any]) -> Access:
             '["desk@agency.example", "@dispatch.agency.example"].'
         )
     return Access(allowed=tuple(str(entry).strip().lower() for entry in allowed))
+
+
+def read_secrets() -> dict[str, Any]:
+    """The files that Streamlit will read, in its order."""
+    secrets: dict[str, Any] = {}
+    for folder in (Path.home(), Path.cwd(), ROOT):
+        path = folder / ".streamlit" / "secrets.toml"
+        if path.is_file():
+            try:
+                secrets |= tomllib.loads(path.read_text(encoding="utf-8"))
+            except ValueError as error:
+                raise UserError(f"{path} is not valid TOML: {error}") from error
+    return secrets
+
+
+def sign_in_address(secrets: Mapping[str, Any]) -> str:
+    """The dashboard's own address, as its sign-in gives it. Empty with no sign-in."""
+    base, found, _ = str(_section(secrets, "auth").get("redirect_uri", "")).partition("/oauth2callback")
+    return base if found else ""
 
 
 def is_this_machine(host: str | None) -> bool:

@@ -30,7 +30,7 @@ ALERTS_TRUSTED_FOR = timedelta(minutes=30)
 CALLS_A_DAY = 7_000  # of the free 10,000; the rest is for fires that are yet to be reported
 MAX_PLACES = 2_000
 
-_SACRAMENTO = {"latitude": [38.58], "longitude": [-121.49]}
+_PROBED = {"latitude": [38.58, 43.62], "longitude": [-121.49, -116.2]}  # Sacramento and Boise
 
 
 class ForecastFeed(Feed[pd.DataFrame]):
@@ -51,9 +51,7 @@ class ForecastFeed(Feed[pd.DataFrame]):
     ) -> Iterator[tuple[pd.DataFrame, datetime]]:
         service, start, hours = forecast_service(), pd.Timestamp(now).floor("h"), _usable(last, now)
         due = _due(pd.DataFrame(needs.places[:MAX_PLACES], columns=PLACE, dtype=float), hours, now)
-        # Whole UTC days, for as long as this forecast may be used: the model takes the day's weather.
-        last_hour = max(start + FORECAST_USABLE_FOR + AHEAD, last_hour_of_day(start + FORECAST_USABLE_FOR))
-        spans = due.assign(start=start.floor("D"), end=last_hour)
+        spans = _spans(due, start)
         for first in range(0, len(spans), PLACES_PER_REQUEST):
             batch = spans.iloc[first : first + PLACES_PER_REQUEST]
             if service.is_free and (seconds := reserve(len(batch))):
@@ -103,8 +101,8 @@ class WarningFeed(Feed[Warnings]):
                 outlines[zone] = nws.zone_outline(zone)
             except FeedError as error:
                 failure = error
-                if isinstance(error, ReplyError) and error.may_pass:
-                    break  # the service is in trouble, not this zone
+                if isinstance(error, ReplyError) and (error.may_pass or error.status in (403, 429)):
+                    break  # the service is in trouble, or has blocked us for a while: it is not this zone
         placed = (replace(alert, outline=alert.outline or outlines.get(alert.zone or "")) for alert in alerts)
         yield Warnings(tuple(placed), states), fetched_at
         if failure:
@@ -118,7 +116,8 @@ class WarningFeed(Feed[Warnings]):
         if zone := next((alert.zone for alert in alerts if alert.zone), None):
             nws.fetch_outline(zone)
         warnings = sum(alert.event == nws.WARNING for alert in alerts)
-        return f"{warnings:,} zones under a warning, {len(alerts) - warnings:,} under a watch."
+        outline = "A zone's outline was read." if zone else "So no zone's outline was tried."
+        return f"{warnings:,} zones under a warning, {len(alerts) - warnings:,} under a watch. {outline}"
 
 
 FORECAST, WARNINGS = ForecastFeed(), WarningFeed()
@@ -155,17 +154,26 @@ def live_weather(
 
 
 def probe_weather(service: Service, time: pd.Timestamp) -> str:
-    if service.is_free and reserve(1):
-        raise FeedError("This machine has used its free calls for now.")
-    hour = time.floor("h")
-    hours = fetch_hours(service, pd.DataFrame(_SACRAMENTO).assign(start=hour, end=hour))
-    if hours.empty or hours.isna().any(axis=None):
-        raise FeedError("It answered, but with values missing.")
+    """Two places in one request, each for all the hours that a fire needs."""
+    spans = _spans(pd.DataFrame(_PROBED), hour := time.floor("h"))
+    if service.is_free and reserve(len(spans)):
+        raise ReplyError("This server has used its free calls for now.", 429)
+    hours = fetch_hours(service, spans)
+    asked = pd.date_range(spans["start"][0], spans["end"][0], freq="h")
+    if hours.dropna()["hour"].isin(asked).sum() < len(spans) * len(asked):
+        raise FeedError("It answered, but with hours or values missing.")
+    first = hours[hours["hour"] == hour].iloc[0]
     terms = " This is the free service, for non-commercial use." if service.is_free else ""
     return (
-        f"Sacramento at {hour:%Y-%m-%d %H:%M} UTC: {hours['temperature_c'][0]:.0f} °C, "
-        f"wind {hours['wind_kmh'][0]:.0f} km/h.{terms}"
+        f"Sacramento at {hour:%Y-%m-%d %H:%M} UTC: {first['temperature_c']:.0f} °C, "
+        f"wind {first['wind_kmh']:.0f} km/h.{terms}"
     )
+
+
+def _spans(places: pd.DataFrame, hour: pd.Timestamp) -> pd.DataFrame:
+    """Whole UTC days, for as long as a forecast may be used: the model takes the day's weather."""
+    last_hour = max(hour + FORECAST_USABLE_FOR + AHEAD, last_hour_of_day(hour + FORECAST_USABLE_FOR))
+    return places.assign(start=hour.floor("D"), end=last_hour)
 
 
 def _usable(forecast: Reading[pd.DataFrame], now: datetime) -> pd.DataFrame:

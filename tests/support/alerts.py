@@ -22,6 +22,7 @@ SECRET = "s3cr3tT0ken"
 class Mailbox:
     def __init__(self):
         self.port, self.mails, self.refused = free_port(), [], set()
+        self.is_spam = lambda content: False
 
     def url(self, to="duty@county.example"):
         return f"mailto://127.0.0.1:{self.port}?from=watch@county.example&to={to}"
@@ -33,6 +34,8 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.is_spam(envelope.content):
+            return "554 Rejected as spam"
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 
@@ -55,6 +58,7 @@ class Webhook(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.asked, self.taken, self.status, self.is_answering = [], [], 200, threading.Event()
         self.is_answering.set()
+        self.refusal = lambda message: None  # the status for a message that it will not take
 
     def url(self, scheme="json"):
         return f"{scheme}://127.0.0.1:{self.server_port}/{SECRET}"
@@ -71,10 +75,10 @@ class _Handler(BaseHTTPRequestHandler):
         if not self.server.is_answering.is_set():
             self.server.is_answering.wait()
             return
-        if self.server.status == 200:
+        if (status := self.server.refusal(message) or self.server.status) == 200:
             self.server.taken.append(message)
         with suppress(OSError):
-            self.send_response(self.server.status)
+            self.send_response(status)
             self.send_header("Content-Length", "2")
             self.end_headers()
             self.wfile.write(b"{}")

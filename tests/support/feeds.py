@@ -155,6 +155,7 @@ class FeedServer(ThreadingHTTPServer):
         }
         return {
             "SECOND_ENGINE_OFFLINE": "0",
+            "SECOND_ENGINE_CENSUS_URL": "off",
             "SECOND_ENGINE_GOES_URL": "off",
             "SECOND_ENGINE_PLACES_URL": "off",
             "SECOND_ENGINE_STATIONS_URL": "off",
@@ -173,7 +174,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
         request = SimpleNamespace(
-            path=address.path, query=dict(parse_qsl(address.query)), headers=self.headers
+            url=self.path, path=address.path, query=dict(parse_qsl(address.query)), headers=self.headers
         )
         self.server.requests.append(request)
         faults = self.server.faults[request.path]

@@ -1,12 +1,19 @@
-"""Query an ArcGIS feature layer, and return all of it or nothing."""
+"""Query an ArcGIS feature layer, and return all of it or nothing.
+
+As Esri's "Query (Feature Service/Layer)" has it: pages go on while `exceededTransferLimit` is set, and a
+list of ids has no limit. ArcGIS Online answers 404 to an address of much over 2,048 characters
+(Esri/arcgis-rest-js, pull request 1226).
+"""
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ...errors import FeedError
+from .web import ReplyError, get_json, host_of
 
 PAGE_SIZE = 2_000
 MAX_FEATURES = 200_000
@@ -17,9 +24,13 @@ _DEFAULTS = {
     "where": "1=1",
     "outFields": "*",
     "outSR": 4326,
-    "orderByFields": "OBJECTID",
     "resultRecordCount": PAGE_SIZE,
 }
+_id_fields: dict[str, str] = {}  # of the layers that do not call theirs OBJECTID, by address
+
+
+class _QueryError(ReplyError):
+    """The layer would not run a query, as when a field that it names is not there."""
 
 
 def error_in(reply: Mapping[str, Any]) -> str | None:
@@ -49,7 +60,6 @@ def query_features(
     `params` override the defaults, and a query in the address overrides both. `patience` is `attempts`
     and `seconds`, as in `get_json`. Anything short of the whole layer raises a `FeedError`.
     """
-    from .web import ReplyError, get_json, host_of  # reading a saved reply needs no HTTP library
 
     def check(reply: Any) -> None:
         if not isinstance(reply, dict):
@@ -58,18 +68,29 @@ def query_features(
             code = reply["error"].get("code") if isinstance(reply["error"], dict) else None
             # A busy server also says 400, so only refused access and a spent quota are final.
             status = code if code in (403, 429, 498, 499) else None
-            raise ReplyError(
+            raise (_QueryError if code == 400 else ReplyError)(
                 f"{host_of(url)} reported an error: {fault}", status, _QUOTA_SECONDS * (code == 429)
             )
 
     address = urlsplit(url)
     query = {**_DEFAULTS, **(params or {}), **dict(parse_qsl(address.query)), "f": "geojson"}
-    ask = partial(get_json, address._replace(query="").geturl(), check=check, **patience)
+    layer = address._replace(query="").geturl()
+    ask, id_field = partial(get_json, layer, check=check, **patience), _id_fields.get(layer, "OBJECTID")
+    try:
+        return _read_whole(ask, {"orderByFields": id_field} | query, host_of(url))
+    except _QueryError:
+        if "orderByFields" in query or (own := _id_field(ask, query) or id_field).lower() == id_field.lower():
+            raise
+    _id_fields[layer] = own
+    return _read_whole(ask, {"orderByFields": own} | query, host_of(url))
+
+
+def _read_whole(ask: Any, query: dict[str, Any], host: str) -> list[dict[str, Any]]:
     for _ in range(2):
-        features, pages = _read_pages(ask, query, host_of(url))
+        features, pages = _read_pages(ask, query, host)
         if pages == 1 or _is_whole(ask, query, features):
             return list(features.values())
-    raise FeedError(f"{host_of(url)} sent only part of its list.")
+    raise FeedError(f"{host} sent only part of its list.")
 
 
 def _read_pages(ask: Any, query: dict[str, Any], host: str) -> tuple[dict[Any, dict[str, Any]], int]:
@@ -85,13 +106,13 @@ def _read_pages(ask: Any, query: dict[str, Any], host: str) -> tuple[dict[Any, d
         pages += 1
         if not has_more(reply):
             return features, pages
-        # A spatial filter is applied after paging, so its pages may be empty with more to come.
+        # A spatial filter is applied after paging, so its pages may be short or empty with more to come.
         idle_pages = 0 if len(features) > known else idle_pages + 1
         if idle_pages > (_MAX_IDLE_PAGES if "geometry" in query else 0):
             raise FeedError(f"{host} sent only part of its list, and no further page.")
         if len(features) > MAX_FEATURES:
             raise FeedError(f"{host} has more than the limit of {MAX_FEATURES:,} features.")
-        offset += len(page) or int(query["resultRecordCount"])
+        offset += int(query["resultRecordCount"]) if idle_pages else len(page)
 
 
 def _by_identity(page: list[dict[str, Any]]) -> dict[Any, dict[str, Any]]:
@@ -107,6 +128,15 @@ def _is_whole(ask: Any, query: dict[str, Any], features: dict[Any, dict[str, Any
     """A record deleted between two pages shifts the rest, and one is skipped. The list of ids shows it."""
     if not any(isinstance(key, int) for key in features):
         return True
+    return all(identity in features for identity in ask(_for_ids(query)).get("objectIds") or [])
+
+
+def _id_field(ask: Any, query: dict[str, Any]) -> str:
+    with suppress(FeedError):
+        return str(ask(_for_ids(query), attempts=1).get("objectIdFieldName") or "")
+    return ""
+
+
+def _for_ids(query: dict[str, Any]) -> dict[str, Any]:
     unpaged = {name: value for name, value in query.items() if not name.startswith("result")}
-    ids = ask({**unpaged, "f": "json", "returnIdsOnly": "true"}).get("objectIds") or []
-    return all(identity in features for identity in ids)
+    return unpaged | {"f": "json", "returnIdsOnly": "true"}

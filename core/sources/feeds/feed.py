@@ -26,6 +26,14 @@ class Needs:
     trips: frozenset[tuple[tuple[str, ...], tuple[str, ...]]] = frozenset()  # from each place to each
 
 
+@dataclass(frozen=True)
+class Caution:
+    """What a check found, where the thing works but someone should look."""
+
+    words: str
+    to_do: str = ""
+
+
 class Feed(ABC, Generic[T]):
     name: str  # in SECOND_ENGINE_<NAME>_URL, and of its saved copies
     title: str
@@ -54,8 +62,8 @@ class Feed(ABC, Generic[T]):
         """Each fuller value as it arrives, with when its oldest part was fetched."""
 
     @abstractmethod
-    def probe(self) -> str:
-        """Ask afresh, past any saved copy, and say what was found."""
+    def probe(self) -> str | Caution:
+        """Ask and read as `fetch` does, but past any saved copy, and say what was found."""
 
     def restore(self) -> tuple[T, datetime] | None:
         """The value that this or another process last saved."""

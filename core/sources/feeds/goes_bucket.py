@@ -1,4 +1,8 @@
-"""NOAA's public buckets of GOES files: which satellite stood where on each date, and what it has sent."""
+"""NOAA's public buckets of GOES files: which satellite stood where on each date, and what it has sent.
+
+The buckets are those of the Registry of Open Data on AWS (noaa-goes; CC0, and NOAA asks for credit). They are
+listed by S3's ListObjectsV2, which gives a `NextContinuationToken` for as long as `IsTruncated` is true.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -52,17 +56,20 @@ SIDES = (
 def list_files(
     side: Side, time: datetime, folder: str, attempts: int = 3, seconds: float = 20
 ) -> list[ScanFile]:
-    """The fire files in the HOUR or DAY that holds `time`. Anything else there is passed over."""
+    """The fire files in the HOUR or DAY that holds `time`. Anything else there is passed over.
+
+    With none from the satellite on duty, those of the side's other one serve: NOAA keeps it as a standby.
+    """
     url, query = side.url_on(time), {"list-type": "2", "prefix": f"{_PRODUCT}{time:{folder}}"}
     files = []
     for _ in range(_MAX_PAGES):
         page = _parsed(get_bytes(f"{url}/?{urlencode(query)}", attempts=attempts, seconds=seconds), url)
         for entry in page.iterfind("{*}Contents"):
             file = scan_file(entry.findtext("{*}Key", ""))
-            if file and file.satellite == side.satellite_on(time):
+            if file and file.satellite in (side.before, side.after):
                 files.append(_published(file, entry.findtext("{*}LastModified", "")))
         if page.findtext("{*}IsTruncated") != "true":
-            return files
+            return [file for file in files if file.satellite == side.satellite_on(time)] or files
         query["continuation-token"] = page.findtext("{*}NextContinuationToken", "")
     raise FeedError(f"{host_of(url)} sent a list of files with no end.")
 

@@ -1,4 +1,7 @@
-"""NOAA's ABI-L2-FDCC files: their names, their fire pixels, and the thinning that all heat goes through."""
+"""NOAA's ABI-L2-FDCC files: their names, their fire pixels, and the thinning that all heat goes through.
+
+The mask's codes, the units and the fill values are those that the files declare in their own attributes.
+"""
 
 import io
 import re

@@ -4,7 +4,7 @@ import json
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -19,15 +19,16 @@ from ..options import ReadOptions
 from ..tables.json_records import feature_table
 from . import saved
 from .arcgis import query_features
-from .feed import Feed, Needs, Reading
+from .feed import Caution, Feed, Needs, Reading
 from .odd_records import Features, fields_of, read_around_odd
 
 # In degrees: about 10 m, which is finer than a fire is mapped, and coordinates to a metre.
 GENERALIZED = {"maxAllowableOffset": 0.0001, "geometryPrecision": 5}
 DOUBTED_FOR = timedelta(minutes=15)  # a layer that is being reloaded answers with little or nothing
 US_OPTIONS = ReadOptions(decimal=".", day_first=False)
+ASK_THE_AGENCY = "Look those records up on the agency's own map. The rest are in use."
 
-_IDS_PER_REQUEST = 200  # keeps the address under 2 KB
+_IDS_PER_REQUEST = 100  # keeps the address under 2,048 characters, with ids of ten digits
 _SECONDS = 60
 
 
@@ -80,8 +81,17 @@ class LayerFeed(Feed[Layer]):
         copy = saved.load(self.name, self.url)
         return (self._layer(copy.data), copy.fetched_at) if copy else None
 
-    def probe(self) -> str:
-        return f"{len(_query_fields(self.url, self.fields)):,} records."
+    def probe(self) -> str | Caution:
+        """Both of a poll's questions: the whole layer, and then what has changed in it."""
+        whole = query_changed(self.url, [], self.fields)
+        current = query_changed(self.url, whole, self.fields) if whole else whole
+        layer = self._layer(self.keep([], current, datetime.now(UTC)))
+        found, doubts = f"{len(current):,} records.", " ".join(self.doubts(layer))
+        return Caution(f"{found} {doubts}", ASK_THE_AGENCY) if doubts else found
+
+    def doubts(self, layer: Layer) -> list[str]:
+        """What `doctor` warns of in a layer that was read."""
+        return list(layer.notices)
 
     def _layer(self, kept: Features) -> Layer:
         rows, odd = read_around_odd(self.shown(kept), lambda part: self.read(shape_table(part, self.title)))

@@ -1,4 +1,8 @@
-"""Red flag warnings and fire weather watches from the National Weather Service."""
+"""Red flag warnings and fire weather watches from the National Weather Service.
+
+The parameters, fields and paging are those of its OpenAPI description (weather-gov/api). It asks for a
+User-Agent, and blocks a caller that is too fast for some seconds, at a rate that it does not publish.
+"""
 
 import os
 import re
@@ -6,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
 import shapely
@@ -23,6 +28,7 @@ OUTLINES_FRESH_FOR = timedelta(days=30)
 
 _ZONE = re.compile(r"/zones/((?:fire|forecast|county)/[A-Z]{2}[CZ]\d{3})$")
 _ENDED = re.compile(r"/O\.(CAN|EXP|UPG)\.")  # VTEC actions: cancelled, expired, upgraded
+_MAX_PAGES = 20  # of up to 500 alerts
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, shapely.errors.ShapelyError)
 
 
@@ -40,12 +46,22 @@ class Alert:
 
 
 def fetch_alerts() -> list[Alert]:
-    """Every warning and watch that is in force or yet to begin, nationwide, in one request."""
-    reply = _get("alerts/active", {"event": f"{WARNING},{WATCH}", "status": "actual"})
-    try:
-        return [alert for feature in reply["features"] for alert in _read_alerts(feature)]
-    except _MALFORMED as error:
-        raise FeedError(f"{host_of(address())} sent alerts that cannot be read.") from error
+    """Every warning and watch that is in force or yet to begin, nationwide. It is usually one request."""
+    path, query = "alerts/active", {"event": f"{WARNING},{WATCH}", "status": "actual"}
+    alerts: list[Alert] = []
+    for _ in range(_MAX_PAGES):
+        reply = _get(path, query)
+        try:
+            alerts += [alert for feature in reply["features"] for alert in _read_alerts(feature)]
+            if not (reply["features"] and reply.get("pagination")):
+                return alerts
+            link = urlsplit(reply["pagination"]["next"])
+        except _MALFORMED as error:
+            raise FeedError(f"{host_of(address())} sent alerts that cannot be read.") from error
+        # As with a zone, the link gives only the question, and not whom we ask.
+        path = "alerts/active" if link.path.endswith("/active") else "alerts"
+        query = dict(parse_qsl(link.query))
+    raise FeedError(f"{host_of(address())} sent a list of alerts with no end.")
 
 
 def fetch_outline(zone: str) -> shapely.Geometry:
@@ -71,8 +87,8 @@ def address() -> str:
 
 def _read_alerts(feature: Mapping[str, Any]) -> Iterator[Alert]:
     fields = feature["properties"]
-    codes = (fields.get("parameters") or {}).get("VTEC") or []
-    is_over = fields.get("messageType") == "Cancel" or (codes and all(map(_ENDED.match, codes)))
+    events = (fields.get("parameters") or {}).get("VTEC") or []
+    is_over = fields.get("messageType") == "Cancel" or (events and all(map(_ENDED.match, events)))
     if is_over or fields["status"] != "Actual" or fields["event"] not in (WARNING, WATCH):
         return
     begins = pd.Timestamp(fields.get("onset") or fields["effective"]).tz_convert("UTC")
@@ -83,7 +99,11 @@ def _read_alerts(feature: Mapping[str, Any]) -> Iterator[Alert]:
         yield Alert(*about, outline=_read_outline(feature["geometry"]))
         return
     # Only the zone's name is taken from its address: a reply does not choose whom we call next.
-    zones = [match[1] for match in map(_ZONE.search, fields["affectedZones"]) if match]
+    codes = (fields.get("geocode") or {}).get("UGC") or []
+    links = fields.get("affectedZones") or [
+        f"/zones/{'county' if code[2:3] == 'C' else 'fire'}/{code}" for code in codes
+    ]
+    zones = [match[1] for match in map(_ZONE.search, links) if match]
     if not zones:
         raise ValueError("An alert has neither an outline nor a zone.")
     # A zone is named for one state, but may cross into another. The alert's county codes give them all.

@@ -1,4 +1,9 @@
-"""Hourly weather from Open-Meteo's Forecast and Historical Forecast services (data under CC BY 4.0)."""
+"""Hourly weather from Open-Meteo's Forecast and Historical Forecast services (data under CC BY 4.0).
+
+The rules are from its server's source (open-meteo/open-meteo: ForecastapiQuery, RateLimiter, ApiKeyManager).
+Each place has its own span, in UTC, and counts as one call at least. A spent free limit is HTTP 429; a key
+that is over its quota, or whose plan lacks a service, gets 403.
+"""
 
 import os
 from dataclasses import dataclass, field, replace
@@ -15,7 +20,7 @@ from .web import ReplyError, get_json, host_of
 CREDIT, CREDIT_URL = "Weather data by Open-Meteo.com", "https://open-meteo.com/"
 KEY_SETTING = "SECOND_ENGINE_OPEN_METEO_KEY"
 PLACES_PER_REQUEST = 50  # keeps the address under 4 KB; the service takes 1,000
-DAYS_PER_CALL = 14  # a longer span at one place counts as more than one call
+DAYS_PER_CALL = 14  # a longer span at one place may count as more than one call
 HISTORY_BEGINS = pd.Timestamp("2022-01-01", tz="UTC")
 
 _HISTORY_HOST = "historical-forecast-api"
@@ -79,7 +84,7 @@ def _ask(service: Service, query: dict[str, str]) -> Any:
     try:
         return get_json(service.url, query | ({"apikey": service.key} if service.key else {}), attempts=1)
     except ReplyError as error:
-        if error.status == 403 and service.key and service.if_forbidden:
+        if error.status == 403 and service.key and service.if_forbidden and "quota" not in str(error):
             raise FeedError(f"{error} {service.if_forbidden}") from error
         raise
 

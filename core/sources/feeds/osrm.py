@@ -1,4 +1,8 @@
-"""Drive times from the agency's own OSRM server, by its table service. There is no default server."""
+"""Drive times from the agency's own OSRM server, by its table service. There is no default server.
+
+As in its HTTP API (Project-OSRM/osrm-backend, docs/http.md): places are longitude first, times are seconds,
+and an error is HTTP 400 with a `message`. A pair with no route has no time.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -61,9 +65,19 @@ class RoadTimes(Feed[Roads]):
             yield last.value, now
 
     def probe(self) -> str:
-        # Any place will do, since the server moves it to the nearest of its own roads.
-        self._ask(["-116.21000,43.57000"], ["-116.20000,43.61000"])
-        return "Its table service answers."
+        """The largest table that we ask for. Any places will do: the server moves them onto its roads."""
+        places = [f"{-116.2 + number / 1000:.5f},43.60000" for number in range(2 * BLOCK)]
+        minutes, _ = self._ask(places[:BLOCK], places[BLOCK:])
+        if not np.isfinite(minutes).any():
+            raise FeedError("It answered, but with no route between any two places.")
+        return f"It gave a table of {BLOCK} by {BLOCK} times."
+
+    def off_road_km(self, places: Sequence[str]) -> list[float]:
+        """How far each place lies from the server's nearest road."""
+        gaps: dict[str, float] = {}
+        for start in range(0, len(places), BLOCK):
+            gaps |= self._ask(places[start : start + BLOCK], places[:1])[1]
+        return [gaps[place] for place in places]
 
     def _ask(self, starts: Sequence[str], ends: Sequence[str]) -> tuple[np.ndarray, dict[str, float]]:
         keys = [*starts, *ends]

@@ -33,8 +33,8 @@ class CensusPlaces(Gazetteer):
     def every(self) -> timedelta:
         return timedelta(hours=1)
 
-    def ask(self, **params: str) -> Rows:
-        return [row for layer in _LAYERS for row in self._ask(layer, **params)]
+    def ask(self) -> Rows:
+        return [row for layer in _LAYERS for row in self._ask(layer)]
 
     def table(self, rows: Rows) -> pd.DataFrame:
         table = pd.DataFrame(rows, columns=list(_FIELDS.values())).astype(
@@ -48,11 +48,13 @@ class CensusPlaces(Gazetteer):
         return table
 
     def probe(self) -> str:
-        rows = self.ask(where="STATE='32'")
-        return f"{len(self.table(rows)):,} places in Nevada."
+        places = self.table(self.ask())
+        if places["population"].isna().all():
+            raise FeedError("None of its places has a population.")
+        return f"{len(places):,} places, with {places['population'].sum():,.0f} people."
 
-    def _ask(self, layer: int, **params: str) -> Rows:
-        params |= {"outFields": ",".join(["OBJECTID", *_FIELDS]), "returnGeometry": "false"}
+    def _ask(self, layer: int) -> Rows:
+        params = {"outFields": ",".join(["OBJECTID", *_FIELDS]), "returnGeometry": "false"}
         features = query_features(f"{self.url.rstrip('/')}/{layer}/query", params, seconds=_SECONDS)
         if not features:
             raise FeedError("It sent no places.")

@@ -1,4 +1,4 @@
-"""Fire stations, from the structures of the USGS National Map. The layer says nothing of what each houses."""
+"""Fire and EMS stations, from the USGS National Map's structures. It says nothing of what each houses."""
 
 from dataclasses import dataclass
 from datetime import timedelta

@@ -1,12 +1,16 @@
-"""The layers that give official evacuation statuses: CAL FIRE's, Cal OES's and Oregon's."""
+"""The layers that give official evacuation statuses: CAL FIRE's, Cal OES's and Oregon's.
+
+Cal OES rebuilds its layer every 5 minutes. Oregon's has 1,000 records to a page, and levels of 1 to 3.
+"""
 
 import numpy as np
 import pandas as pd
 import shapely
 
 from ...errors import FeedError
+from ..questions import listed
 from ..zones import zone_rows
-from .layers import US_OPTIONS, LayerFeed
+from .layers import US_OPTIONS, Layer, LayerFeed
 from .perimeter_layers import CAL_FIRE_SERVICES
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
@@ -29,6 +33,11 @@ class StatusLayer(LayerFeed):
             raise FeedError("Its records have no field for the status.")
         rows = zone_rows(self.in_our_fields(table), US_OPTIONS)
         return rows[rows["official"].notna() | rows["official_unknown"].notna()]
+
+    def doubts(self, layer: Layer) -> list[str]:
+        strange = layer.rows["official_unknown"].dropna().unique().tolist()
+        said = [f"Statuses that we do not understand: {listed(strange)}."] if strange else []
+        return [*super().doubts(layer), *said]
 
     def in_our_fields(self, table: pd.DataFrame) -> pd.DataFrame:
         """`EditDate` is when the layer was last rebuilt, which would make an old order look like today's."""

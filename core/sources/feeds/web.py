@@ -1,6 +1,7 @@
 """The one way out to the network: HTTP with time-outs, retries and a size limit."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -19,6 +20,8 @@ MAX_REPLY_BYTES = 200 * MB
 FIRST_PAUSE_SECONDS = 0.4
 LONGEST_PAUSE_SECONDS = 5.0
 
+_S3_REASON = re.compile(rb"<Error>.*?<Message>([^<]{1,200})</Message>", re.DOTALL)
+
 
 class ReplyError(FeedError):
     """A request failed. `status` is its HTTP or ArcGIS code, if it got that far."""
@@ -33,6 +36,18 @@ class ReplyError(FeedError):
         """Whether asking again soon could help."""
         is_passing = self.status is None or self.status in (408, 429) or self.status >= 500
         return is_passing and self.retry_after <= LONGEST_PAUSE_SECONDS
+
+
+class UnreachableError(ReplyError):
+    """No connection was made."""
+
+
+class SlowReplyError(ReplyError):
+    """The reply did not come in time, or broke off."""
+
+
+class CertificateError(FeedError):
+    pass
 
 
 IF_IT_MAY_PASS = retry_if_exception(lambda error: isinstance(error, ReplyError) and error.may_pass)
@@ -60,7 +75,8 @@ def get_json(
 
     def attempt() -> Any:
         try:
-            reply = parse_json(_get_once(url, params, headers or {}, seconds).decode("utf-8-sig", "replace"))
+            body, _ = _get_once(url, params, headers or {}, seconds)
+            reply = parse_json(body.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError) as error:
             raise ReplyError(f"{host_of(url)} sent a reply that is cut short or is not JSON.") from error
         if check:
@@ -72,7 +88,12 @@ def get_json(
 
 def get_bytes(url: str, *, attempts: int = 3, seconds: float = 20) -> bytes:
     """A file's content, on the same terms as `get_json`."""
-    return _with_retries(lambda: _get_once(url, None, {}, seconds), attempts)
+    return _with_retries(lambda: _get_once(url, None, {}, seconds), attempts)[0]
+
+
+def get_with_headers(url: str, headers: Mapping[str, str]) -> tuple[bytes, Mapping[str, str]]:
+    """A file's content and the reply's headers, at one attempt."""
+    return _with_retries(lambda: _get_once(url, None, headers, 20), 1)
 
 
 def _with_retries(attempt: Callable[[], Any], attempts: int) -> Any:
@@ -90,7 +111,7 @@ def _with_retries(attempt: Callable[[], Any], attempts: int) -> Any:
 
 def _get_once(
     url: str, params: Mapping[str, Any] | None, headers: Mapping[str, str], seconds: float
-) -> bytes:
+) -> tuple[bytes, Mapping[str, str]]:
     import requests
     import urllib3
 
@@ -113,17 +134,17 @@ def _get_once(
                 if time.monotonic() > deadline:
                     raise requests.Timeout
     except (requests.Timeout, urllib3.exceptions.TimeoutError) as error:
-        raise ReplyError(f"{host} did not answer in time.") from error
+        raise SlowReplyError(f"{host} did not answer in time.") from error
     except requests.exceptions.SSLError as error:
-        raise FeedError(f"{host} has a certificate that could not be verified.") from error
+        raise CertificateError(f"{host} has a certificate that could not be verified.") from error
     except ValueError as error:
         raise FeedError(
             "A feed's address is not a web address. Check the SECOND_ENGINE_*_URL settings."
         ) from error
     except requests.RequestException as error:
-        raise ReplyError(f"{host} could not be reached.") from error
+        raise UnreachableError(f"{host} could not be reached.") from error
     except urllib3.exceptions.HTTPError as error:
-        raise ReplyError(f"{host} broke off its reply.") from error
+        raise SlowReplyError(f"{host} broke off its reply.") from error
     if not response.ok:
         pause = response.headers.get("Retry-After", "")
         raise ReplyError(
@@ -131,13 +152,15 @@ def _get_once(
             response.status_code,
             float(pause) if pause.isdecimal() else 0,
         )
-    return bytes(body)
+    return bytes(body), response.headers
 
 
 def _reason(body: bytearray) -> str:
-    """Open-Meteo explains an error under `reason`, and the National Weather Service under `detail`."""
+    """Open-Meteo gives it under `reason`, the Weather Service `detail`, OSRM `message`, and S3 in XML."""
+    if found := _S3_REASON.search(body[:1000]):
+        return found[1].decode(errors="replace").rstrip(".")
     try:
         reply = json.loads(body)
-        return str(reply.get("reason") or reply.get("detail") or "")[:200].rstrip(".")
+        return str(reply.get("reason") or reply.get("detail") or reply.get("message") or "")[:200].rstrip(".")
     except (ValueError, RecursionError, AttributeError):
         return ""

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 
@@ -13,8 +13,17 @@ from ...errors import FeedError
 from ..status_join import StatusList, with_statuses
 from ..zones import join_zones, zone_rows
 from . import saved
-from .feed import Feed, Needs, Reading
-from .layers import DOUBTED_FOR, US_OPTIONS, JoinedLayers, Layer, joined, query_shapes, shape_table
+from .feed import Caution, Feed, Needs, Reading
+from .layers import (
+    ASK_THE_AGENCY,
+    DOUBTED_FOR,
+    US_OPTIONS,
+    JoinedLayers,
+    Layer,
+    joined,
+    query_shapes,
+    shape_table,
+)
 from .odd_records import Features, read_around_odd
 from .perimeter_layers import CAL_FIRE_SERVICES
 from .status_layers import CALIFORNIA, Bounds, StatusLayer
@@ -24,7 +33,7 @@ Tile = tuple[int, int]
 ZONES_FRESH_FOR = timedelta(days=1)
 ZONES_DOUBTED_FOR = timedelta(days=7)  # counties redraw their zones, but hardly ever withdraw them
 
-_ROUND_SACRAMENTO = (-121.6, 38.5, -121.4, 38.7)
+_LOS_ANGELES = (-119, 34, -118, 35)  # a degree that is zoned from the city to the desert
 # The list of all zones is kept for a day, so its own status field is too old to show.
 _WITHOUT_STATUS = replace(US_OPTIONS, columns={"official": ""})
 
@@ -78,8 +87,12 @@ class ZoneTiles(Feed[Tiles]):
         if failure := outage or doubt:
             raise failure
 
-    def probe(self) -> str:
-        return f"{len(self._ask(_ROUND_SACRAMENTO)):,} zones around Sacramento."
+    def probe(self) -> str | Caution:
+        zones = self._read(self._ask(_LOS_ANGELES), datetime.now(UTC))
+        if zones.rows.empty:
+            raise FeedError("It sent no zones for Los Angeles County, which has hundreds.")
+        found, doubts = f"{len(zones.rows):,} zones around Los Angeles.", f"{zones.unread} cannot be read."
+        return Caution(f"{found} {doubts}", ASK_THE_AGENCY) if zones.unread else found
 
     def _believed(self, tile: Tile, features: Features, held: TileZones | None, now: datetime) -> TileZones:
         """Only a reply that can be read, and has not lost its zones, replaces the saved one."""

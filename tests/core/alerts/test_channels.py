@@ -2,6 +2,7 @@ import io
 import json
 import logging
 import re
+from dataclasses import replace
 from unittest import mock
 
 import pytest
@@ -9,8 +10,10 @@ import requests
 
 from core.alerts.channels import Link, Message, open_channels
 from core.alerts.courier import deliver_now
+from core.alerts.history import open_alerts
 from core.alerts.outbox import post
 from core.alerts.settings import read_settings
+from core.alerts.wording import message_of
 from core.errors import UserError
 from tests.support.alerts import SECRET, mail_server, notice, webhook
 from tests.support.dashboard import free_port
@@ -95,7 +98,7 @@ def test_no_log_at_any_level_or_failure_or_repr_holds_a_secret(logged):
         closed = f"127.0.0.1:{free_port()}"
         urls = [hook.url(), hook.url("ntfy"), f"json://me:{SECRET}@{closed}/{SECRET}?-key={SECRET}"]
         settings = read_settings([*urls, f"mailto://me:{SECRET}@{closed}?from=a@b.example&to=c@d.example"])
-        failures = [channel.send(HOSTILE) for channel in settings.channels]
+        failures = [channel.send(HOSTILE).words for channel in settings.channels]
         logging.getLogger("urllib3.connection").warning("Failed to parse headers (url=%s)", hook.url())
     assert failures == ["Refused, with code 403."] * 2 + ["Connection refused."] * 2
     assert SECRET not in f"{logged.getvalue()} {settings!r} {settings.cautions()}"
@@ -110,7 +113,7 @@ def test_an_address_that_cannot_be_used_is_named_by_its_number(url, logged):
 
 def test_offline_holds_what_would_leave_this_machine(posted, monkeypatch):
     monkeypatch.setenv("SECOND_ENGINE_OFFLINE", "1")
-    assert send(SLACK).startswith("Held")
+    assert send(SLACK).words.startswith("Held")
     assert not posted.called
 
 
@@ -128,3 +131,28 @@ def test_settings_are_read_as_people_type_them_and_mistakes_are_named(monkeypatc
         with monkeypatch.context() as patch, pytest.raises(UserError, match=name):
             patch.setenv(f"SECOND_ENGINE_{name}", value)
             read_settings()
+
+
+def test_links_lead_to_the_address_that_sign_in_gives(tmp_path, monkeypatch):
+    (tmp_path / ".streamlit").mkdir()
+    secrets = '[auth]\nredirect_uri = "https://agency.example/fires/oauth2callback"'
+    (tmp_path / ".streamlit" / "secrets.toml").write_text(secrets)
+    monkeypatch.chdir(tmp_path)
+    assert read_settings().link_base == "https://agency.example/fires"
+    monkeypatch.setenv("SECOND_ENGINE_PUBLIC_URL", "https://other.example")
+    assert read_settings().link_base == "https://other.example"
+
+
+@pytest.mark.parametrize(
+    ("url", "field", "limit"),
+    [(f"discord://{'1' * 18}/{'t' * 64}", "content", 2000), ("ntfy://127.0.0.1:9/fires", "message", 4095)],
+)
+def test_a_digest_that_outgrows_its_service_comes_whole_in_parts(url, field, limit, posted):
+    settings = read_settings([url])
+    post([notice(f"F{n}", place="Añó Nuévó " * 4, name="消防" * 20) for n in range(60)], settings)
+    message = message_of(open_alerts(), settings, True, settings.channels[0].room)
+    assert settings.channels[0].send(replace(message, title=message.title * 2)) is None
+    parts = [json.loads(call.kwargs["data"])[field] for call in posted.call_args_list]
+    assert len(parts) > 1
+    assert max(len(part.encode() if field == "message" else part) for part in parts) <= limit
+    assert all(line.url in "".join(parts) for line in message.lines if isinstance(line, Link))

@@ -140,3 +140,30 @@ def test_a_real_alert_reaches_into_south_dakota(services, shared):
     services.zones |= dict.fromkeys(["fire/MTZ131", "fire/WYZ274"], mapping(box(-107, 44.6, -106, 45.6)))
     services.zones["fire/MTZ133"] = mapping(box(-104.5, 45.2, -103, 45.9))
     assert flagged(IN_SOUTH_DAKOTA, now=pd.Timestamp("2026-10-23T19:00Z"))["red_flag"].tolist() == [True]
+
+
+def test_a_warning_on_a_later_page_is_not_missed(services):
+    first = {"features": [alert(NOON, zone="fire/ORZ600")]}
+    pages = {None: first, "a": {"features": [alert(NOON)]}, "b": {"features": []}}
+
+    def paged(request):
+        if request.path.startswith("/alerts"):
+            cursor = request.query.get("cursor")
+            link = f"https://api.weather.gov/alerts?active=true&cursor={'b' if cursor else 'a'}"
+            return 200, pages[cursor] | {"pagination": {"next": link}}
+        return None
+
+    services.refusal = paged
+    assert flagged()["red_flag"].tolist() == [True, False]
+
+
+def test_a_warning_that_gives_its_zones_only_as_codes_is_placed(services):
+    services.alerts = [alert(NOON, affectedZones=[], geocode={"UGC": ["CAZ215"]})]
+    assert flagged()["red_flag"].tolist() == [True, False]
+
+
+def test_once_the_weather_service_blocks_us_no_more_outlines_are_asked_for(services):
+    services.alerts = [alert(NOON, zone=f"fire/CAZ{number}") for number in range(215, 225)]
+    services.refusal = lambda request: (403, b"Access Denied") if "zones" in request.path else None
+    assert flagged()["red_flag"].isna().all()
+    assert len(services.asked("zones")) == 1

@@ -202,3 +202,10 @@ def test_a_damaged_cache_fills_again_and_a_disk_that_refuses_costs_no_scan(bucke
     assert ages(refused := turn(buckets)) == [4] and "cannot be kept" in refused.value.store_fault
     path.rmdir()
     assert turn(buckets, refused).value.store_fault == ""
+
+
+def test_the_standby_satellites_bucket_can_be_given_in_place_of_the_usual_one(buckets, monkeypatch):
+    monkeypatch.setenv("SECOND_ENGINE_GOES_WEST_URL", buckets.server.url("/goes17"))
+    buckets.add("G17", ago(9), FIRE)
+    (scan,) = turn(buckets).value.scans.values()
+    assert (scan.file.satellite, scan.pixels["frp_mw"].tolist()) == ("G17", [620])

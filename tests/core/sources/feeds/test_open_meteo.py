@@ -54,3 +54,13 @@ def test_calls_stay_within_the_limits_by_the_minute_hour_and_day(home, monkeypat
             made.append(now)
     for seconds, limit in ((60, 600), (3600, 5000), (86_400, 10_000)):
         assert max(sum(200 for at in made if start <= at < start + seconds) for start in made) == limit
+
+
+def test_a_key_over_its_quota_is_not_told_to_change_its_plan(monkeypatch):
+    spans = pd.DataFrame({"latitude": [39.0], "longitude": -121.0, "start": NOON, "end": NOON})
+    with feed_server() as server:
+        server.use(monkeypatch, weather_history="/history")
+        monkeypatch.setenv("SECOND_ENGINE_OPEN_METEO_KEY", "secret")
+        server.routes["/history"] = Reply({"error": True, "reason": "Your API key is over quota."}, 403)
+        with pytest.raises(FeedError, match=r"over quota\.$"):
+            fetch_hours(history_service(), spans)
