@@ -194,6 +194,12 @@ class Book(FleetLedger):
                 action, desk, "set_drawdown", f"drawdown:{desk.area}", change={"engines": int(engines)}
             )
 
+    def set_zones(self, desk: Desk, source: str | None, zones: int, replaced: str | None) -> Entry:
+        """Note that the agency's kept zones are now those of `source`, or none. The log holds no outline."""
+        with self._writing() as action:
+            change = {"source": source, "zones": zones, "replaced": replaced}
+            return self._add(action, desk, "set_zones", "zones", change=change, area="all")
+
     def set_clock(
         self,
         desk: Desk,

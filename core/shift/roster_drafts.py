@@ -1,12 +1,16 @@
 """A roster that is not saved yet: finishing what was typed, and what saving it would change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from ..sources.roster import ENGINE, checked_roster, kinds_by_name, unit_key
+from ..errors import UserError
+from ..places.sphere import distance_km
+from ..sources.questions import listed
+from ..sources.roster import AVAILABLE, ENGINE, checked_roster, kinds_by_name, unit_key
 from ..sources.tables.positions import looks_unsigned
 from ..sources.tables.values import parse_text
+from .rosters import SAME_STATION_KM
 
 EDITED = ["unit", "kind", "station", "latitude", "longitude"]
 _POSITION = ["latitude", "longitude"]
@@ -21,6 +25,7 @@ class Changes:
     removed: list[str]
     kept: list[str]  # left out, but on a fire
     statuses: dict[str, tuple[str, str]]  # of units on no fire: the log's, then the draft's
+    renamed: dict[str, str] = field(default_factory=dict)  # each old name by its new one
 
 
 def finished(typed: pd.DataFrame) -> pd.DataFrame:
@@ -47,6 +52,42 @@ def with_statuses_kept(draft: pd.DataFrame, units: pd.DataFrame, renamed: dict[s
     statuses = dict(zip(idle["unit"], idle["status"], strict=True))
     kept = {unit_key(new): statuses[old] for new, old in renamed.items() if old in statuses}
     return draft.assign(status=draft["unit"].map(unit_key).map(kept).astype("str").fillna(draft["status"]))
+
+
+def renames_in(roster: pd.DataFrame, units: pd.DataFrame) -> dict[str, str]:
+    """Each old name by its new one, for a file, which cannot say what it renames.
+
+    A new unit is taken for one of its kind that the file drops from the same station. Those that are not
+    free are taken first, since the costly mistake is an engine that shows as free and is not.
+    """
+    new, old = (table["unit"].map(unit_key) for table in (roster, units))
+    gone = units[~old.isin(new)].sort_values("status", key=lambda status: status == AVAILABLE, kind="stable")
+    renamed: dict[str, str] = {}
+    for unit in roster[~new.isin(old)].itertuples() if len(gone) else ():
+        km = distance_km(gone["latitude"], gone["longitude"], unit.latitude, unit.longitude)
+        if len(alike := gone[(gone["kind"] == unit.kind) & (km <= SAME_STATION_KM)]):
+            renamed[unit.unit], gone = alike["unit"].iloc[0], gone.drop(alike.index[0])
+    return renamed
+
+
+def file_changes(roster: pd.DataFrame, units: pd.DataFrame) -> Changes:
+    """As `changes_by`, with a renamed unit as the same unit."""
+    renamed = renames_in(roster, units)
+    new_names = {old: new for new, old in renamed.items()}
+    changes = changes_by(roster, units.assign(unit=units["unit"].replace(new_names)))
+    return replace(changes, renamed=renamed)
+
+
+def file_to_save(roster: pd.DataFrame, units: pd.DataFrame, sets_statuses: bool) -> pd.DataFrame:
+    """With each renamed unit's status, unless the file's are to be taken and it gives one."""
+    renamed = renames_in(roster, units)
+    if out := [name for name in units["unit"][units["fire_id"].notna()] if name in renamed.values()]:
+        raise UserError(
+            f"Not saved: the file seems to rename {listed(out)}. Release it from its fire first, or if the "
+            "new name is another unit, list both."
+        )
+    kept = with_statuses_kept(roster, units, renamed)
+    return kept.assign(status=roster["status"].fillna(kept["status"])) if sets_statuses else kept
 
 
 def changes_by(draft: pd.DataFrame, units: pd.DataFrame) -> Changes:

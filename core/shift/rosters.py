@@ -19,7 +19,7 @@ from .entries import Entry
 
 Listed = dict[str, Any]
 
-_SAME_STATION_KM = 1
+SAME_STATION_KM = 1
 _TYPED = itemgetter("unit", "kind", "station", "latitude", "longitude")
 
 
@@ -81,7 +81,7 @@ def with_area_replaced(
     ours, saved = units_of(listed, area), {}
     for key, unit in given.items():
         before = listed.get(key, {"areas": [area], "listed_at": now})
-        if key in listed and key not in ours and _gap_km(before, unit) > _SAME_STATION_KM:
+        if key in listed and key not in ours and _gap_km(before, unit) > SAME_STATION_KM:
             where = ", ".join(filter(None, (before["station"], before["state"]))) or "another station"
             raise UserError(
                 f"Not saved: another area already has a unit named {before['unit']}, at {where}. "

@@ -72,6 +72,7 @@ _NEEDED_KEYS: dict[str, tuple[str, dict[str, Callable[[Any], object]]]] = {
     "size_up": ("change", {"reported": lambda flags: [*map(Flag, flags)]}),
     "set_status": ("change", {"status": STATUSES.__getitem__}),
     "set_roster": ("change", {"units": lambda units: [*map(_LISTED, units)]}),
+    "set_zones": ("change", {"zones": operator.index}),
     "set_clock": ("change", {"time": datetime.fromisoformat, "speed": math.isfinite}),
 }
 

@@ -6,7 +6,7 @@ from .conflicts import slots_in
 from .entries import Entry, mark_pattern, select
 from .state import DEFAULT_SLOTS
 
-NEVER_UNDONE = ("undo", "set_clock", "merge")
+NEVER_UNDONE = ("undo", "set_clock", "set_zones", "merge")
 _SETTINGS = ("set_slots", "set_drawdown", "set_level", "set_roster")  # not offered as a desk's last decision
 _ENTRIES_SEARCHED = 1000
 _STANDS = "EXISTS (SELECT 1 FROM standing WHERE standing.subject = {0}.subject AND entry = {0}.id)"

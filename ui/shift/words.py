@@ -42,6 +42,11 @@ def action_words(entry: Entry) -> str:
             return f"Saved the roster, {text.count(len(change['units']), 'unit')}"
         case "set_drawdown":
             return f"Drawdown level set to {text.count(change['engines'], 'engine')}"
+        case "set_zones" if change.get("source") is None:
+            return f"Removed the kept zones{f', {replaced}' if (replaced := change.get('replaced')) else ''}"
+        case "set_zones":
+            instead = f", in place of {replaced}" if (replaced := change.get("replaced")) else ""
+            return f"Kept {text.count(change['zones'], 'zone')} of {change['source']} for every desk{instead}"
         case "correct_size":
             return f"Size set to {text.size(change['acres'], is_metric())}"
         case "correct_position":

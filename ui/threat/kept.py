@@ -6,12 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import UserError
-from core.zones.kept import keep_zones, kept_revision, kept_zones, remove_kept_zones
+from core.shift.book import Desk
+from core.shift.zone_keeping import keep_for_every_desk, remove_for_every_desk
+from core.zones.kept import kept_revision, kept_zones
 
 from ..shell import text
-from ..shell.deciding import is_named
+from ..shell.deciding import deciding, is_named
 from ..shell.frame import plain_errors
-from ..shell.sign_in import confirm_sign_in, operator
 
 
 def show_kept_zones(own: pd.DataFrame | None, on_kept: Callable[[], object]) -> None:
@@ -33,7 +34,7 @@ def show_kept_zones(own: pd.DataFrame | None, on_kept: Callable[[], object]) -> 
             st.caption("Statuses in the file are not kept, since they would go stale. The live ones show.")
             label = "Replace them with mine, for every desk" if is_kept else "Keep these zones for every desk"
             if st.button(label, type="primary"):
-                keep_zones(own, _who())
+                keep_for_every_desk(_desk(), own)
                 on_kept()
                 st.rerun()
         if is_kept:
@@ -41,13 +42,12 @@ def show_kept_zones(own: pd.DataFrame | None, on_kept: Callable[[], object]) -> 
                 "Every desk is to stop using the kept zones", key=f"unkeep_{kept_revision()}"
             )
             if is_sure and st.button("Remove the kept zones"):
-                _who()
-                remove_kept_zones()
+                remove_for_every_desk(_desk())
                 st.rerun()
 
 
-def _who() -> str:
-    confirm_sign_in()
+def _desk() -> Desk:
+    desk = deciding(Desk("", "all"))
     if not is_named():
         raise UserError("Nothing was changed. Give your name or desk under Settings first.")
-    return operator()
+    return desk
