@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from .harness import SIZES, Timing, chosen_sizes
 
-ON_REQUEST = {"alerts", "training_memory", "refreshes", "study"}  # each takes many minutes
+# Each takes minutes.
+ON_REQUEST = {"alerts", "heat_feed", "refreshes", "study", "threat_training", "training_memory"}
 HEADER = "| Job | Interface | Input | Time | Baseline | Speed-up |"
 TOPICS = [
     path.stem

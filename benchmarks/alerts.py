@@ -8,7 +8,6 @@ from statistics import median
 import pandas as pd
 import psutil
 
-from core.places.towns import towns
 from core.sources.feeds.goes import SATELLITES
 from core.sources.incidents import FIRES
 from core.watch.feeds import FEEDS
@@ -19,23 +18,20 @@ from tests.support.goes import GoesBuckets
 from tests.support.waiting import eventually
 from tests.support.weather import weather_services
 
-from .harness import SHARED, Timing
+from .harness import SHARED, Timing, is_chosen
+from .live_day import western_towns
 
 PLACES = 500
 MOMENT = pd.Timestamp("2026-06-29T00:00Z")
-WEST = ["AZ", "CA", "CO", "ID", "MT", "NM", "NV", "OR", "UT", "WA", "WY"]
 HEAT_HOURS = 12
 IDLE_SECONDS = 300  # five polls of the fire feed, and a new scan from each satellite
 CHANGES = 3
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    if not SHARED.is_dir():
+    if not SHARED.is_dir() or not is_chosen("usual"):
         return
-    places = towns()[towns()["state"].isin(WEST)].sample(PLACES, random_state=0)
-    places.assign(name=places["name"] + ", " + places["state"])[["name", "latitude", "longitude"]].to_csv(
-        path := scratch / "places.csv", index=False
-    )
+    (places := western_towns(PLACES)).to_csv(path := scratch / "places.csv", index=False)
     with feed_server() as feeds, weather_services() as weather, webhook() as hook:
         goes = GoesBuckets(feeds)
         shift = goes.play(pd.read_parquet(SHARED / "season-2026" / "goes_heat.parquet"), MOMENT, HEAT_HOURS)

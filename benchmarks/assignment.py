@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.pairwise import haversine_distances
 
-from benchmarks.harness import Timing, time_call, time_command
 from core.decisions.board import arrange_board
 from core.decisions.dispatch.arrivals import time_arrivals
 from core.decisions.dispatch.proposals import propose
@@ -21,11 +20,13 @@ from core.watch.listing import file_listing
 from core.watch.units import placed_units
 from tests.support.assessed import NOW, assessed
 
+from .harness import Timing, sized, time_call, time_command
+
 THRESHOLD = 0.05
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    for count, fire_count in ((7, 20), (200, 500), (2_000, 5_000)):
+    for count, fire_count in sized((7, 20), (200, 500), (2_000, 5_000)):
         units, fires = _day(count, fire_count)
         size = f"{count:,} units, {fire_count:,} fires"
         board = arrange_board(fires, count)
@@ -33,9 +34,9 @@ def timings(scratch: Path) -> Iterator[Timing]:
             "Minutes, advice and engines",
             "import",
             size,
-            time_call(partial(_propose, board, placed_units(units)), 5),
+            time_call(partial(_propose, board, placed_units(units))),
             "scikit-learn distances and one call of scipy's solver, with no advice",
-            time_call(partial(_plain, board, units), 5),
+            time_call(partial(_plain, board, units)),
         )
         units.to_csv(scratch / "units.csv", index=False)
         fires[["fire_id", "latitude", "longitude", "discovered_at", "acres"]].to_csv(
@@ -43,10 +44,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
         )
         yield Timing("The same on a scored board", "import", size, _on_a_board(scratch, units))
         seconds, peak_mb = time_command("rank", scratch / "fires.csv", "--units", scratch / "units.csv")
-        counted, _ = time_command("rank", scratch / "fires.csv", "--slots", count)
-        yield Timing(
-            "rank --units", "command", size, seconds, "rank --slots, with no units", counted, peak_mb
-        )
+        yield Timing("rank --units", "command", size, seconds, peak_mb=peak_mb)
 
 
 def _day(count: int, fire_count: int) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,6 +1,5 @@
-"""The Case page: picking and playing stations beside a plain NumPy version, and its slider."""
+"""Picking and playing the stations of a case, beside a plain NumPy version."""
 
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,23 +7,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.decisions import TIME_STEPS, stock_step
-from benchmarks.harness import Timing, time_call
 from core.decisions.analysis.backtest import load_backtest
 from core.decisions.analysis.case import MOST_ADDED, Terms, make_case
 from core.decisions.analysis.case_boundary import Boundary
 from core.decisions.analysis.case_record import record_of_rows
 from core.settings import SHIPPED_MODELS
 from tests.support.case import minutes_by_hand
-from tests.support.dashboard import SCREEN, chromium, running_dashboard
 from tests.support.predictions import simulated_predictions
+
+from .harness import Timing, sized, time_call
 
 TERMS = Terms(drive_minutes=60, busy_hours=12, threshold=0.048)
 TODAY = 10
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    for count, stations in ((1_000, 20), (100_000, 200), (100_000, 2_000), (1_000_000, 200)):
+    for count, stations in sized((1_000, 20), (100_000, 200), (1_000_000, 200)):
         fires = simulated_predictions(count, years=3)
         sites = fires[:stations].assign(name="Station")
         yield Timing(
@@ -32,10 +30,9 @@ def timings(scratch: Path) -> Iterator[Timing]:
             "import",
             f"{stations:,} stations, {count:,} fires",
             time_call(partial(_case, fires, sites), 1 if count * stations > 10**8 else 3),
-            "NumPy greedy and a loop for each fleet" if count * stations < 10**8 else "",
+            "NumPy, and a loop for each fleet",
             time_call(partial(_plain_case, fires, sites), 1) if count * stations < 10**8 else None,
         )
-    yield from _page(scratch)
 
 
 def _case(fires: pd.DataFrame, sites: pd.DataFrame) -> None:
@@ -78,20 +75,3 @@ def _plain_case(fires: pd.DataFrame, sites: pd.DataFrame) -> None:
     play(chance >= TERMS.threshold, pick(year > 0))
     for each in np.unique(year):
         play((year == each) & (chance >= TERMS.threshold), pick(year != each))
-
-
-def _page(scratch: Path) -> Iterator[Timing]:
-    with chromium() as browser:
-        page = browser.new_page(viewport=SCREEN)
-        page.set_default_timeout(120_000)
-        stock = stock_step(page, scratch)
-        with running_dashboard(scratch / "home") as address:
-            for area in ("county:CO:Mesa", "county:CO:Moffat", "state:CA"):
-                start = time.perf_counter()
-                page.goto(f"{address}/Case?area={area}")
-                page.locator(".sentence b").wait_for()
-                yield Timing("Open a case", "page", area, time.perf_counter() - start)
-                page.locator(".stDeckGlJsonChart canvas").first.wait_for()
-                slowest = float(np.quantile(page.locator("#slider").evaluate(TIME_STEPS), 0.95))
-                job, baseline = "Engines slider, one step (95th percentile)", "st.slider and Plotly (median)"
-                yield Timing(job, "page", area, slowest, baseline, stock)

@@ -12,7 +12,7 @@ from core.ignitions.scoring import score_fires
 from core.ignitions.training.sampling import first_reports
 from core.sources.history import read_history
 
-from .harness import SHARED, Timing, time_call
+from .harness import SHARED, Timing, sized, time_call
 
 COMPARED = ["acres", "percent_contained", "age_hours", "probability"]
 
@@ -27,12 +27,12 @@ def plain_drift(fires: pd.DataFrame, training: pd.DataFrame) -> list[float]:
     return gaps
 
 
-def one_size(size: str, fires: pd.DataFrame, training: pd.DataFrame) -> Timing:
+def one_size(fires: pd.DataFrame, training: pd.DataFrame) -> Timing:
     reference = load_model().reference
     return Timing(
         "Drift check",
         "import",
-        f"{size}: {len(fires):,} new fires",
+        f"{len(fires):,} new fires",
         time_call(lambda: measure_drift(fires, reference), repeats=9),
         "pandas and ks_2samp against every training row, held in memory",
         time_call(lambda: plain_drift(fires, training), repeats=9),
@@ -45,5 +45,5 @@ def timings(scratch: Path) -> Iterator[Timing]:
     reports = first_reports(read_history(SHARED / "reports"))
     scored = comparable_fires(score_fires(reports[reports["discovered_at"] < "2025"], load_model()))
     summer = scored[scored["discovered_at"] >= "2024-08-10"].sort_values("discovered_at")
-    for size, fires in {"small": 10, "usual": 100, "ten times": 1000}.items():
-        yield one_size(size, summer[:fires], scored)
+    for fires in sized(10, 100, 1_000):
+        yield one_size(summer[:fires], scored)

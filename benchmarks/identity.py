@@ -1,4 +1,4 @@
-"""Deciding which records are one fire, beside the rest of the board's work."""
+"""Deciding which records are one fire, beside matching equal names that lie close together."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,16 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from core.decisions.board import arrange_board, assess_fires
-from core.decisions.dispatch.areas import fill_areas
 from core.identity.fires import Verdict, identify, merge_fires
-from core.ignitions.model import Model, load_model
+from core.places.sphere import to_points_km
 from core.shift.amending import amend_fires
 from core.shift.state import ShiftState
 from core.sources.schema import conform
 
-from .harness import Timing, time_call
+from .harness import Timing, sized, time_call
 
 NOW = pd.Timestamp("2026-07-10T22:00Z")
 REPEATED = 0.02  # several times the feed's share
@@ -43,22 +44,23 @@ def merge(records: pd.DataFrame) -> pd.DataFrame:
     return merge_fires(records, identify(records))
 
 
-def rank_unmerged(records: pd.DataFrame, model: Model) -> pd.DataFrame:
-    return arrange_board(assess_fires(fill_areas(records), model, NOW), 3)
+def plain_merge(records: pd.DataFrame) -> pd.DataFrame:
+    tree = KDTree(to_points_km(records["latitude"], records["longitude"]))
+    pairs, names = tree.query_pairs(2, output_type="ndarray"), pd.factorize(records["name"].str.lower())[0]
+    pairs = pairs[names[pairs[:, 0]] == names[pairs[:, 1]]]
+    links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(records),) * 2)
+    return records.groupby(connected_components(links, directed=False)[1]).first()
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    model = load_model()
-    verdicts = [Verdict(f"fire-{2 * n}", f"fire-{2 * n + 1}", n % 2 == 0) for n in range(VERDICTS)]
-    for count in (2_000, 20_000):
+    for count in sized(200, 2_000, 20_000):
         records, size = made_up_records(count), f"{count:,} fires"
-        rest = ("the rest of the board", time_call(partial(rank_unmerged, records, model)))
-        jobs = {
-            "Match and merge": partial(merge, records),
-            "Match and merge, all at one point": partial(merge, made_up_records(count, 0)),
-            f"Match and merge, after {VERDICTS:,} joins and partings": partial(
-                amend_fires, records, ShiftState(verdicts=verdicts), NOW
-            ),
-        }
-        for job, call in jobs.items():
-            yield Timing(job, "import", size, time_call(call, 5), *rest)
+        ours, plain = (time_call(partial(way, records)) for way in (merge, plain_merge))
+        yield Timing("Match and merge", "import", size, ours, "a k-d tree and equal names", plain)
+        seconds = time_call(partial(merge, made_up_records(count, 0)))
+        yield Timing("Match and merge, all at one point", "import", size, seconds)
+        verdicts = [Verdict(f"fire-{2 * n}", f"fire-{2 * n + 1}", n % 2 == 0) for n in range(count // 2)]
+        seconds = time_call(partial(amend_fires, records, ShiftState(verdicts=verdicts[:VERDICTS]), NOW))
+        yield Timing(
+            f"The same, after {min(count // 2, VERDICTS):,} joins and partings", "import", size, seconds
+        )

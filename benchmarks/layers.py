@@ -1,64 +1,60 @@
-"""Serving the map layers, from a new list of fires to the last byte."""
+"""Serving the map layers, from a changed list of fires to the last byte, and `layers`."""
 
-import os
+import io
 import socket
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from pathlib import Path
-from unittest.mock import patch
 
 import geopandas
 import requests
 
+from core.decisions.dispatch.areas import parse_area
 from core.layers import tokens
+from core.layers.kml import to_kml
 from core.layers.server import serve_layers
+from core.layers.tables import Layer, publication
 from core.shift.access import Access
-from core.sources.incidents import FIRES
-from core.watch.feeds import FEEDS
 from core.watch.live import Watch
-from tests.support.feeds import LAYERS, feed_server, layer, wfigs_fire
-from tests.support.weather import weather_services
+from core.zones.geojson import to_geojson
 
-from .harness import Timing, time_call
-from .identity import made_up_records
+from .harness import Timing, sized, time_call, time_command
+from .live_day import FIRES_A_DAY, catch_up, live_day, started_watch, western_fires
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    for fires in (50, 700, 7_000):
-        yield from _served(scratch / str(fires), fires)
+    for count in sized(*FIRES_A_DAY):
+        fires, size = western_fires(count), f"{count:,} fires"
+        with live_day(scratch / str(count), fires), started_watch() as watch:
+            yield from _served(watch, fires, size)
+            yield from _written(publication(watch, parse_area("all")).layer("ranked"), size)
+    seconds, peak_mb = time_command("layers", "--add", "County GIS")
+    yield Timing("layers --add", "command", "one token", seconds, peak_mb=peak_mb)
 
 
-def _served(home: Path, fires: int) -> Iterator[Timing]:
-    records = [
-        wfigs_fire(
-            row.Index, row.latitude, row.longitude, IncidentSize=row.acres if row.Index % 8 == 0 else 0.1
-        )
-        for row in made_up_records(fires).reset_index(drop=True).itertuples()
-    ]
-    with feed_server() as feed, weather_services() as weather:
-        settings = feed.settings(**{name: f"/{name}" for name in LAYERS}) | weather.settings
-        with patch.dict(os.environ, settings, SECOND_ENGINE_HOME=str(home)):
-            feed.routes |= {f"/{name}": layer([]) for name in LAYERS}
-            feed.serve_fires(records)
-            (watch := Watch()).start()
-            listener = socket.create_server(("127.0.0.1", 0))
-            server = serve_layers(watch, listener, Access())
-            base = f"http://127.0.0.1:{listener.getsockname()[1]}/layers/{tokens.issue('Timing')}/"
-            for _ in range(2):
-                watch.catch_up(*FEEDS, seconds=120)
-            requests.get(f"{base}all.kml").raise_for_status()
-            sizes, size = count(1), f"{fires:,} fires"
-            for file in ("ranked.geojson", "all.kml"):
-                records[0]["properties"]["IncidentSize"] = next(sizes)
-                watch.catch_up(FIRES, seconds=120)
-                fetch = partial(requests.get, base + file)
-                yield Timing(f"{file}, after the feed changes", "HTTP", size, time_call(fetch, 1))
-                same = geopandas.read_file(f"{base}{file.replace('all.kml', 'ranked.geojson')}")
-                baseline = (
-                    "GeoPandas writes it for each request",
-                    time_call(partial(same.to_json, default=str)),
-                )
-                yield Timing(f"{file} again", "HTTP", size, time_call(fetch), *baseline * (file != "all.kml"))
-            server.should_exit = True
-            watch.stop()
+def _served(watch: Watch, fires: list[dict], size: str) -> Iterator[Timing]:
+    listener = socket.create_server(("127.0.0.1", 0))
+    server = serve_layers(watch, listener, Access())
+    base = f"http://127.0.0.1:{listener.getsockname()[1]}/layers/{tokens.issue('Timing')}/"
+
+    def fetch(file: str) -> None:
+        requests.get(base + file).raise_for_status()
+
+    fetch("all.kml")  # loads the models, and asks for the weather
+    for file in ("ranked.geojson", "all.kml"):
+        fires[0]["properties"]["IncidentSize"] += 1
+        catch_up(watch)
+        yield Timing(f"{file}, after the feed changes", "HTTP", size, time_call(partial(fetch, file), 1))
+        yield Timing(f"{file} again", "HTTP", size, time_call(partial(fetch, file)))
+    server.should_exit = True
+
+
+def _written(layer: Layer, size: str) -> Iterator[Timing]:
+    frame = geopandas.GeoDataFrame(layer.table, geometry=layer.shapes, crs=4326)
+    ways = {
+        "GeoJSON": (lambda: to_geojson((layer.table, layer.shapes)), lambda: frame.to_json(default=str)),
+        "KML": (lambda: to_kml([layer]), lambda: frame.to_file(io.BytesIO(), driver="KML")),
+    }
+    for form, (ours, plain) in ways.items():
+        job = f"Write the ranked fires as {form}"
+        yield Timing(job, "import", size, time_call(ours), "GeoPandas", time_call(plain))

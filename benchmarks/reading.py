@@ -11,10 +11,10 @@ from core.sources.fires import read_fires
 from core.sources.history import read_history
 from core.sources.tables.export import to_csv
 
-from .harness import SHARED, Timing, time_call
+from .harness import SHARED, Timing, is_chosen, sized, time_call
 
 ROWS = (200, 100_000, 1_000_000)
-WIDE_ROWS = (5_000, 50_000)
+WIDE_ROWS = (500, 5_000, 50_000)
 WIDE_COLUMNS = 300
 
 
@@ -44,18 +44,21 @@ def write_wide(path: Path, rows: int) -> None:
 def timings(scratch: Path) -> Iterator[Timing]:
     path = scratch / "fires.csv"
     plain_read = partial(pd.read_csv, path, parse_dates=["discovered_at"])
-    for rows in ROWS:
+    for rows in sized(*ROWS):
         fires, repeats, size = simulated_fires(rows), 1 if rows > 100_000 else 3, f"{rows:,} fires"
         path.write_text(to_csv(fires))
         ours, theirs = time_call(partial(read_fires, path), repeats), time_call(plain_read, repeats)
         yield Timing("read_fires", "import", size, ours, "pandas.read_csv, unchecked", theirs)
         ours, theirs = time_call(partial(to_csv, fires), repeats), time_call(fires.to_csv, repeats)
         yield Timing("to_csv", "import", size, ours, "DataFrame.to_csv", theirs)
-    for rows in WIDE_ROWS:
+    for rows in sized(*WIDE_ROWS):
         write_wide(path, rows)
-        ours, theirs = time_call(partial(read_history, path), 1), time_call(plain_read, 1)
+        ours = time_call(partial(read_history, path))
+        theirs = time_call(partial(plain_read, usecols=range(6)))
         size = f"{rows:,} fires, {WIDE_COLUMNS} columns"
-        yield Timing("read_history", "import", size, ours, "pandas.read_csv, unchecked", theirs)
-    if SHARED.is_dir():
+        yield Timing(
+            "read_history", "import", size, ours, "pandas.read_csv of six columns, unchecked", theirs
+        )
+    if SHARED.is_dir() and is_chosen("usual"):
         seconds = time_call(partial(read_history, SHARED / "reports"), 1)
         yield Timing("read_history", "import", "93,291 real fires and their updates", seconds)

@@ -17,9 +17,9 @@ from tests.support.feeds import feed_server
 from tests.support.settling import settle
 
 from .board import STOCK_PAGE, busy_feed
-from .harness import ROOT, Timing
+from .harness import ROOT, Timing, sized
 
-SIZES = ((200, 7), (2_000, 200))  # fires, units
+SIZES = ((200, 7), (2_000, 200), (20_000, 2_000))  # fires, units
 SENDS = 7
 
 _CLICK_TO_SAVED = """([target, line]) => new Promise(done => {
@@ -62,7 +62,7 @@ def send_seconds(browser: Browser, script: str, home: Path, settings: dict[str, 
 
 def timings(scratch: Path) -> Iterator[Timing]:
     with feed_server() as feeds, chromium() as browser:
-        for fires, units in SIZES:
+        for fires, units in sized(*SIZES):
             listed = busy_feed(fires)
             feeds.serve_fires(listed)
             stations = [fire["geometry"]["coordinates"] for fire in listed[:units]]

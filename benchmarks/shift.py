@@ -1,13 +1,12 @@
-"""The log: saving a decision, reading what stands, exporting, and the record of fires."""
+"""The log: saving a decision, the record of fires, and `log`."""
 
 import json
 import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
 from itertools import count
 from pathlib import Path
-from statistics import median
 from unittest.mock import patch
 
 import numpy as np
@@ -16,38 +15,26 @@ import pandas as pd
 from core.decisions.board import rank_fires
 from core.ignitions.model import load_model
 from core.shift.book import Book, Desk, real_book
-from core.shift.outcomes import fire_endings, training_set
 from core.shift.running_record import current_endings
 from core.shift.store import encode, stamp, writing
-from core.shift.table import log_table
 from core.sources.exercise import EXERCISE_NOW, exercise_day
 from core.sources.history import feed_at
-from core.sources.tables.export import to_csv
-from tests.support.board import BoardPage
-from tests.support.dashboard import SCREEN, chromium, running_dashboard
-from tests.support.feeds import feed_server
-from tests.support.weather import weather_services
 
-from .harness import Timing, time_call, time_python
-from .refreshes import made_up_feed
+from .harness import Timing, sized, time_call, time_command, time_python
 
 ENTRIES_A_DAY = 100
-DAYS = {"a week": 7, "a year": 365, "ten years": 3650}
+DAYS = (7, 365, 3_650)
+RECORD_DAYS = (7, 36, 365)
 FIRES_A_DAY = 110
 STATES_A_FIRE = 4
 LOOKS_A_DAY = 288
-DESKS = 5
 DESK = Desk("Desk", "all")
 
-# In the browser, from the click to the frame that shows "Saved".
-_CLICK_TO_SAVED = """(root, [label, words]) => new Promise(done => {
-    const buttons = [...root.querySelectorAll('[data-section="ranked"] button')]
-    const button = buttons.find(each => each.textContent === label), start = performance.now()
-    const look = () => root.querySelector('.last').textContent.includes(words)
-        ? done((performance.now() - start) / 1000) : requestAnimationFrame(look)
-    button.click()
-    look()
-})"""
+_PLAIN_EXPORT = """
+import json, sqlite3, sys, pandas as pd
+log = pd.read_sql("SELECT * FROM log", sqlite3.connect(sys.argv[1]))
+log.join(pd.DataFrame(map(json.loads, log.pop("inputs"))), rsuffix="_then").to_csv(sys.stdout)
+"""
 
 
 def fill(book: Book, days: int, fire: dict) -> None:
@@ -66,22 +53,36 @@ def fill(book: Book, days: int, fire: dict) -> None:
 
 
 def saving(book: Book, size: str, fire: dict, scratch: Path) -> Iterator[Timing]:
-    plain, numbers = scratch / "log.csv", count()
-    exported = time_call(lambda: plain.write_text(to_csv(log_table(book)), encoding="utf-8"), 1)
-    row = log_table(book).tail(1)
+    numbers = count()
 
     def decide() -> None:
         book.pass_on(DESK, fire | {"fire_id": str(next(numbers))})
         book.state()
 
-    def decide_plainly() -> None:
-        row.to_csv(plain, mode="a", header=False, index=False)
-        pd.read_csv(plain, usecols=["fire_id", "action"], dtype="str").drop_duplicates("fire_id", keep="last")
+    with closing(sqlite3.connect(scratch / f"{size}.sqlite")) as plain:
+        with closing(sqlite3.connect(book.path)) as ours:
+            entries = pd.read_sql("SELECT at, fire_id, action, inputs FROM entries", ours)
+        entries.to_sql("log", plain, index=False)
+        plain.executescript("PRAGMA journal_mode = WAL; CREATE INDEX by_time ON log (at)")
 
-    baseline = ("append to a CSV and read it back", time_call(decide_plainly, 1))
+        def decide_plainly() -> None:
+            now = pd.Timestamp.now("UTC")
+            with plain:
+                plain.execute(
+                    "INSERT INTO log VALUES (?, ?, 'pass', ?)", (stamp(now), next(numbers), encode(fire))
+                )
+            dict(
+                plain.execute(
+                    "SELECT fire_id, action FROM log WHERE at > ?", [stamp(now - pd.Timedelta(days=1))]
+                )
+            )
+
+        baseline = "a SQLite insert, and the last day by an index", time_call(decide_plainly, 11)
     yield Timing("Save a decision and read what stands", "import", size, time_call(decide, 11), *baseline)
     yield Timing("Ask whether anything changed", "import", size, time_call(book.revision, 51))
-    yield Timing("Export the log", "import", size, exported)
+    seconds, peak_mb = time_command("log")
+    plain_seconds, _ = time_python("-c", _PLAIN_EXPORT, scratch / f"{size}.sqlite")
+    yield Timing("log", "command", size, seconds, "pandas, from SQLite to CSV", plain_seconds, peak_mb)
 
 
 def sending(book: Book, units: int, fire: dict) -> Timing:
@@ -129,15 +130,11 @@ def fill_record(book: Book, days: int, fire: dict) -> None:
         database.executemany("INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?)", sightings())
 
 
-def record_view(book: Book, size: str) -> Iterator[Timing]:
-    """Each way is first run in a process of its own, for its peak memory."""
-    cold = "from core.shift import book, {0}; {0}.{1}(book.real_book())"
-    seconds, peak_mb = time_python("-c", cold.format("running_record", "current_endings"))
-    whole_seconds, whole_mb = time_python("-c", cold.format("outcomes", "fire_endings"))
-    baseline = f"decode every sighting whole ({whole_mb:,.0f} MB)"
-    yield Timing("Read the record, with start-up", "import", size, seconds, baseline, whole_seconds, peak_mb)
+def record(book: Book, size: str) -> Iterator[Timing]:
+    seconds, peak_mb = time_command("log", "training")
+    yield Timing("log training", "command", size, seconds, peak_mb=peak_mb)
 
-    def after_a_look(read: Callable[[Book], pd.DataFrame]) -> None:
+    def after_a_look() -> None:
         with writing(book.path) as database:
             now = stamp(pd.Timestamp.now("UTC"))
             database.execute("INSERT INTO looks (at) VALUES (?)", (now,))
@@ -146,45 +143,25 @@ def record_view(book: Book, size: str) -> Iterator[Timing]:
                 WHERE event = 'seen' ORDER BY id DESC LIMIT 1""",
                 (now,),
             )
-        read(book)
+        current_endings(book)
 
-    if to_csv(training_set(current_endings(book))) != to_csv(training_set(fire_endings(book))):
-        raise RuntimeError("The two ways of reading the record disagree.")
-    seconds = time_call(lambda: after_a_look(current_endings))
-    whole_seconds = time_call(lambda: after_a_look(fire_endings), 1)
-    yield Timing("Bring the record up to date", "import", size, seconds, "read it all again", whole_seconds)
+    yield Timing("Bring the record up to date", "import", size, time_call(after_a_look))
 
 
-def five_desks(home: Path) -> Timing:
-    with ExitStack() as stack:
-        feeds, weather = stack.enter_context(feed_server()), stack.enter_context(weather_services())
-        feeds.serve_fires(made_up_feed(700))
-        address = stack.enter_context(running_dashboard(home, **feeds.settings() | weather.settings))
-        browser = stack.enter_context(chromium())
-        desks = [
-            BoardPage(browser.new_page(viewport=SCREEN), f"{address}/?fires=live&desk={n}")
-            for n in range(DESKS)
-        ]
-        spans = []
-        for _ in range(4):
-            for label, words in (("Send", "Engine sent"), ("Release", "Engine released")):
-                time.sleep(3)  # the other desks catch up
-                spans.append(desks[0].page.locator(".board").evaluate(_CLICK_TO_SAVED, [label, words]))
-    size = f"a year of log, {DESKS} desks, 700 fires"
-    return Timing("Click to a decision shown as saved", "page", size, median(spans))
+def board_row() -> dict:
+    board = rank_fires(feed_at(exercise_day(), EXERCISE_NOW), load_model(), 3)
+    return board.iloc[0].to_dict() | {"is_exercise": False}
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    board = rank_fires(feed_at(exercise_day(), EXERCISE_NOW), load_model(), 3)
-    fire = board.iloc[0].to_dict() | {"is_exercise": False}
-    for size in ("a week", "a year"):  # first, since a child's peak memory is never below this process's
-        with patch.dict(os.environ, SECOND_ENGINE_HOME=str(scratch / f"{size} of record")):
-            fill_record(real_book(), DAYS[size], fire)
-            yield from record_view(real_book(), f"{size} of record, {DAYS[size] * FIRES_A_DAY:,} fires")
-    for size, days in DAYS.items():
-        with patch.dict(os.environ, SECOND_ENGINE_HOME=str(scratch / size)):
+    fire = board_row()
+    for days in sized(*DAYS):
+        with patch.dict(os.environ, SECOND_ENGINE_HOME=str(scratch / str(days))):
             fill(real_book(), days, fire)
-            yield from saving(real_book(), f"{size} of log", fire, scratch)
-    for units in (20, 200):
+            yield from saving(real_book(), f"{days:,} days of log", fire, scratch)
+    for days in sized(*RECORD_DAYS):
+        with patch.dict(os.environ, SECOND_ENGINE_HOME=str(scratch / f"record {days}")):
+            fill_record(real_book(), days, fire)
+            yield from record(real_book(), f"{days} days of record, {days * FIRES_A_DAY:,} fires")
+    for units in sized(20, 200, 2_000):
         yield sending(Book(scratch / f"{units} units" / "real.sqlite"), units, fire)
-    yield five_desks(scratch / "a year")

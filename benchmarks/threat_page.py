@@ -1,65 +1,67 @@
-"""A typed wind on the Threat page, from the key to the redrawn answer, list and map.
+"""The Threat page: an upload, a change of horizon, a live day, and a typed wind.
 
-The fire is made up, and burns above Los Angeles: the most towns that a run can reach. The baseline is the
-same wind given in the address, which draws the whole page again, as a page with no fragment would.
+With no graphics card, much of a redraw's time is the processor painting the map.
 """
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-import psutil
+from playwright.sync_api import Page
 
-from tests.support.dashboard import SCREEN, chromium, running_dashboard
-from tests.support.feeds import feed_server, wfigs_fire
-from tests.support.settling import settle
+from tests.support.feeds import wfigs_fire
 from tests.support.threat import type_wind
 
-from .harness import Timing
+from .browsing import dashboard_tab, time_key, time_upload, time_visit, uploader
+from .ground import MAPPED_FIRES_AND_ZONES, write_inputs
+from .harness import Timing, sized
+from .live_day import FIRES_A_DAY, live_day, western_fires
 
-SPEEDS_MPH = (20, 50, 30, 45, 25, 40, 35)
-_OTHER_FEEDS = ("perimeters", "firis", "zones", "zone_status", "evacuations", "forecast", "nws")
+_ANSWER = ".threat-answer"
+_ABOVE_LOS_ANGELES = 34.2, -118.1  # the most towns that a run can reach
 
-# From Enter to the frame after the one in which the run has ended with the new wind on the screen.
-_WATCH = """(mph) => {
+# From the click to the frame after the one in which the new choice shows. The map is sent before it.
+_CHANGE_HORIZON = """async (hours) => {
   const frame = () => new Promise(requestAnimationFrame);
-  const has = (selector) => document.querySelector(selector);
-  window.redrawn = new Promise((resolve) => addEventListener("keydown", async () => {
-    const start = performance.now();
-    while (!has(".scenario-note")?.textContent.includes(` ${mph} mph`)
-      || !has('[data-test-script-state="notRunning"]')) await frame();
-    await frame();
-    resolve((performance.now() - start) / 1000);
-  }, { once: true, capture: true }));
+  await new Promise((resolve) => setTimeout(resolve, 700));
+  const start = performance.now();
+  document.querySelector(`.st-key-threat_${hours}h button`).click();
+  while (!document.querySelector(`.st-key-threat_${hours}h button[kind=primary]`)) await frame();
+  await frame();
+  return (performance.now() - start) / 1000;
 }"""
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    size, job = "one unmapped fire, the towns of Los Angeles", "Threat page, a typed wind"
-    with feed_server() as feed:
-        feed.serve_fires([wfigs_fire(1, 34.2, -118.1, IncidentSize=200)])
-        settings = feed.settings(**{name: f"/{name}" for name in _OTHER_FEEDS})
-        with running_dashboard(scratch / "wind home", **settings) as address, chromium() as browser:
-            (server,) = (each for each in psutil.Process().children() if "streamlit" in each.cmdline())
-            page = browser.new_page(viewport=SCREEN)
-            page.set_default_timeout(120_000)
-            for mph in SPEEDS_MPH[:2]:
-                start = time.perf_counter()
-                page.goto(f"{address}/Threat?fires=live&fire=fire-1&wind_kmh={mph * 1.609}")
-                page.locator(".threat-legend").wait_for()
-                whole = time.perf_counter() - start
-            type_wind(page, 10, "NE")
-            # With no graphics card, most of the wait is the processor painting the map.
-            for painted in ("", ", map built but not painted"):
-                spans, used = [], sum(server.cpu_times()[:2])
-                for mph in SPEEDS_MPH:
-                    settle(page)
-                    page.get_by_role("spinbutton", name="Sustained wind").fill(str(mph))
-                    page.evaluate(_WATCH, mph)
-                    page.keyboard.press("Enter")
-                    spans.append(page.evaluate("() => window.redrawn"))
-                used = (sum(server.cpu_times()[:2]) - used) / len(spans)
-                yield Timing(job + painted, "page", size, median(spans), "The whole page", whole)
-                page.add_style_tag(content="#deckgl-overlay { display: none }")
-            yield Timing(f"{job}, the server's processor time", "page", size, used)
+    for (mapped, zones), count in zip(sized(*MAPPED_FIRES_AND_ZONES), sized(*FIRES_A_DAY), strict=True):
+        fires = [*western_fires(count - 1), wfigs_fire(count, *_ABOVE_LOS_ANGELES, IncidentSize=200)]
+        home = scratch / str(count)
+        with live_day(home, fires) as settings, dashboard_tab(home, **settings) as page:
+            size = f"{count:,} live fires, towns"
+            yield Timing("Open Threat", "page", size, time_visit(page, "/Threat?fires=live", _ANSWER))
+            yield Timing("Threat: a typed wind", "page", size, _typed_wind(page, f"fire-{count}"))
+            size = f"{mapped:,} mapped fires, {zones:,} zones"
+            yield from _uploaded(page, *write_inputs(scratch, mapped, zones), size)
+
+
+def _typed_wind(page: Page, fire_id: str) -> float:
+    time_visit(page, f"/Threat?fires=live&fire={fire_id}&wind_kmh=30", ".threat-legend")
+    type_wind(page, 10, "NE")
+    spans = []
+    for mph in (20, 50, 30, 45, 25):
+        page.get_by_role("spinbutton", name="Sustained wind").fill(str(mph))
+        spans.append(time_key(page, "Enter", ".scenario-note", f" {mph} mph"))
+    return median(spans)
+
+
+def _uploaded(page: Page, perimeters: Path, zones: Path, size: str) -> Iterator[Timing]:
+    time_visit(page, "/Threat?fires=exercise", _ANSWER)
+    page.get_by_role("button", name="Perimeters and zones").click()
+    seconds = time_upload(page, {uploader("zones"): zones}, "body", f"perimeters; {zones.name}")
+    yield Timing("Threat: upload the zones", "page", size, seconds)
+    seconds = time_upload(page, {uploader("perimeters"): perimeters}, _ANSWER, "2019")
+    yield Timing("Threat: then from the perimeters' upload to the answer", "page", size, seconds)
+    page.keyboard.press("Escape")
+    page.wait_for_timeout(2_000)
+    spans = [page.evaluate(_CHANGE_HORIZON, hours) for hours in (12, 48, 72, 24, 48)]
+    yield Timing("Threat: a change of horizon", "page", size, median(spans))

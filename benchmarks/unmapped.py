@@ -17,14 +17,15 @@ from core.zones.threat import zones_in_reach
 from core.zones.unmapped_model import load_unmapped_model
 from core.zones.unmapped_pairs import describe_unmapped
 
-from .harness import SHARED, Timing, time_call
+from .ground import write_inputs
+from .harness import SHARED, Timing, is_chosen, time_call
 from .heat import MOMENT
-from .threat import BASELINE, write_inputs
+from .plain_threat import BASELINE, report_gaps
 
 
 def timings(folder: Path) -> Iterator[Timing]:
     season = SHARED / "season-2026"
-    if not season.is_dir():
+    if not season.is_dir() or not is_chosen("usual"):
         return
     fires = feed_at(read_history(season / "wfigs_updates.parquet"), MOMENT).dropna(subset="latitude")
     heat = heat_between(read_heat(season / "goes_heat.parquet"), MOMENT - pd.Timedelta(hours=72), MOMENT)
@@ -37,10 +38,7 @@ def timings(folder: Path) -> Iterator[Timing]:
         model.curves(describe_unmapped(fires, ground, fire, targets), 5, HORIZONS)
 
     def gaps() -> None:
-        points = geopandas.points_from_xy(fires["longitude"], fires["latitude"], crs=4326).to_crs(5070)
-        shapes = geopandas.GeoDataFrame(geometry=zones["geometry"].to_numpy(), crs=4326).to_crs(5070)
-        pairs = geopandas.GeoDataFrame(geometry=points).sjoin(shapes, predicate="dwithin", distance=50_000)
-        pairs.distance(shapes.geometry.iloc[pairs["index_right"]], align=False)
+        report_gaps(fires, geopandas.GeoDataFrame(zones[["zone_id", "geometry"]], crs=4326))
 
     size = f"{len(fires):,} fires, {len(heat.pixels):,} pixels, {len(zones):,} zones"
     job = "Chances for fires with no perimeter"

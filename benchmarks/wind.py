@@ -22,8 +22,8 @@ from core.zones.scenario import Scenario
 from core.zones.scenario_wind import DEFAULT_FUEL, head_rate_kmh, length_to_breadth, typed_wind
 from core.zones.threat import REACH_KM, zones_in_reach
 
-from .harness import SHARED, Timing, time_call
-from .threat import write_inputs
+from .ground import write_inputs
+from .harness import SHARED, Timing, is_chosen, time_call
 
 NOW = pd.Timestamp("2025-01-08 02:30", tz="UTC")
 WIND_KMH, FROM_DEGREES = 80.0, 45.0
@@ -53,8 +53,9 @@ def plain(fire: shapely.Geometry, zones: pd.DataFrame) -> object:
 def cases(scratch: Path) -> Iterator[tuple[str, shapely.Geometry, pd.DataFrame]]:
     eaton = shapely.Point(-118.1054, 34.1916)
     towns = town_zones(boxes_around(np.array([eaton]), REACH_KM))
-    yield "Eaton's report, towns", eaton, towns
-    if (SHARED / "perimeters").is_dir():
+    if is_chosen("small"):
+        yield "Eaton's report, towns", eaton, towns
+    if is_chosen("usual") and (SHARED / "perimeters").is_dir():
         zones = geopandas.read_parquet(SHARED / "perimeters" / "evac_zones_california.parquet")
         zones = conform_zones(
             pd.DataFrame({"zone_id": zones["zone_id"], "geometry": zones.geometry.to_numpy()})
@@ -63,8 +64,9 @@ def cases(scratch: Path) -> Iterator[tuple[str, shapely.Geometry, pd.DataFrame]]
         hughes = fires[fires["fire_id"] == "20250122-HUGHES"].sort_values("time").geometry.iloc[5]
         yield "Eaton's report, real zones and towns", eaton, pd.concat([zones, towns], ignore_index=True)
         yield "Hughes's perimeter, real zones and towns", hughes, pd.concat([zones, towns], ignore_index=True)
-    fires, zones = write_inputs(scratch, 1, 2_000)
-    yield "a perimeter, made-up zones", geopandas.read_parquet(fires).geometry.iloc[-1], read_zones(zones)
+    if is_chosen("ten-times"):
+        fires, zones = write_inputs(scratch, 1, 2_000)
+        yield "a perimeter, made-up zones", geopandas.read_parquet(fires).geometry.iloc[-1], read_zones(zones)
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
