@@ -84,10 +84,12 @@ def read_heat_source(args: argparse.Namespace) -> "HeatSource | None":
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..study.fit_runner import fit_cache
-    from ..study.train import train
+    from ..study.workers import early_workers
 
-    with showing_progress() as progress:
+    with early_workers(), showing_progress() as progress:
+        from ..study.fit_runner import fit_cache
+        from ..study.train import train
+
         card = train(
             args.files,
             args.output,

@@ -34,11 +34,19 @@ def _every_outline() -> shapely.STRtree:
     return shapely.STRtree(shapely.from_wkb(open_table("counties")["outline"].to_numpy()))
 
 
+@cache
+def _surroundings() -> shapely.STRtree:
+    """Boxes that hold all the counties' shores. The Aleutians' one box would go round the earth."""
+    is_wide = _bounds()[:, 2] - _bounds()[:, 0] > 180
+    islands = shapely.bounds(shapely.get_parts(_outlines(np.flatnonzero(is_wide))))
+    boxes = np.r_[_bounds()[~is_wide], islands] + 2 * _SHORE_DEGREES * np.array([-1, -1, 1, 1])
+    return shapely.STRtree(shapely.box(*boxes.T))
+
+
 def locate(latitude: ArrayLike, longitude: ArrayLike) -> pd.DataFrame:
     """`state` (two letters) and `county` for each position; missing outside the US."""
     north, east = np.asarray(latitude, float), np.asarray(longitude, float)
     points, rows = shapely.points(east, north), np.full(len(north), -1)
-    is_open = np.ones(len(north), bool)
     if len(north) <= _FEW_POSITIONS:
         positions, reach = np.c_[east, north][:, None], 2 * _SHORE_DEGREES
         is_near = ((positions >= _bounds()[:, :2] - reach) & (positions <= _bounds()[:, 2:] + reach)).all(2)
@@ -46,6 +54,8 @@ def locate(latitude: ArrayLike, longitude: ArrayLike) -> pd.DataFrame:
         outline, inside = shapely.STRtree(points).query(_outlines(near), predicate="intersects")
         rows[inside] = near[outline]
         is_open = (rows < 0) & is_near.any(axis=1)
+    else:
+        is_open = np.isin(np.arange(len(north)), _surroundings().query(points)[0])
     if is_open.any():
         rows[is_open] = outline_at(points[is_open], _every_outline(), _SHORE_DEGREES)
     return county_names().reindex(rows).reset_index(drop=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from joblib import Memory, Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from ..ignitions.training.fitting import Progress
 from ..settings import home
@@ -50,8 +51,9 @@ class FitRunner:
         """`job(*arguments)` for each, in order. Without a name for what it is `doing`, it reports nothing."""
         calls = [delayed(self.cache.cache(job))(*arguments) for arguments in each]
         results: list[Result] = []
-        for result in Parallel(self.workers, return_as="generator", max_nbytes=None)(calls):
-            results.append(result)
-            if doing:
-                self.progress(doing, len(results), len(calls))
+        with threadpool_limits(1):  # for a caller's program, whose libraries are as it set them
+            for result in Parallel(self.workers, return_as="generator", max_nbytes=None)(calls):
+                results.append(result)
+                if doing:
+                    self.progress(doing, len(results), len(calls))
         return results

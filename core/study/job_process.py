@@ -42,8 +42,10 @@ def _train_and_study(reporter: _Reporter) -> None:
     from .fit_runner import fit_cache
     from .run import study
     from .train import train
+    from .workers import early_workers
 
-    train(files, folder, options, recipe, reporter.progress, cache=fit_cache())
+    with early_workers():
+        train(files, folder, options, recipe, reporter.progress, cache=fit_cache())
     for name in (FILE_NAME, "report.html"):  # of the model that this one replaced
         (folder / STUDY_FOLDER / name).unlink(missing_ok=True)
     reporter.tell("trained")

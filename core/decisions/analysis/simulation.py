@@ -95,17 +95,19 @@ def simulate(
     cell, keys = cells.ngroup().to_numpy(), cells.size().index.to_frame(index=False)
     outcome = fires["outcome"].to_numpy()
 
-    def count(rows: Codes, names: tuple[str, str]) -> pd.DataFrame:
-        sums = (np.bincount(cell[rows], values, len(keys)).astype(int) for values in (None, outcome[rows]))
-        table = keys.assign(**dict(zip(names, sums, strict=True)))
-        return table[table[names[0]] > 0]
+    def count(rows: Codes) -> Codes:
+        """The cells that hold these fires, and the fires and escalations in each."""
+        sums = [np.bincount(cell[rows], values, len(keys)).astype(int) for values in (None, outcome[rows])]
+        return np.array([np.arange(len(keys)), *sums])[:, sums[0] > 0]
 
-    results = [
-        count(sent[now[sent]], ("sent", "met")).assign(**setting)
-        for setting, sent, now in _plays(fires, periods, engines, busy_hours, ratios)
-    ]
-    played = count(np.flatnonzero(is_played), ("fires", "escalations"))
-    return Arrivals(played, pd.concat(results, ignore_index=True), fitted_on)
+    plays = _plays(fires, periods, engines, busy_hours, ratios)
+    settings, counts = zip(*((setting, count(sent[now[sent]])) for setting, sent, now in plays), strict=True)
+    own, sent, met = np.hstack(counts)
+    of_play = np.repeat(np.arange(len(counts)), [each.shape[1] for each in counts])
+    parts = keys.iloc[own].assign(sent=sent, met=met), pd.DataFrame(list(settings)).iloc[of_play]
+    results = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+    own, seen, escalations = count(np.flatnonzero(is_played))
+    return Arrivals(keys.iloc[own].assign(fires=seen, escalations=escalations), results, fitted_on)
 
 
 Period = tuple[np.ndarray, np.ndarray]  # which fires fit the rules, and which are then played

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import Memory, Parallel, delayed
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from ...evaluation.blending import hill_climb
 from ...evaluation.calibration import Sigmoid, fit_sigmoid
@@ -41,6 +42,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, steps done, st
 
 MOST_FOLDS = 5
 _MOST_ROWS_IN_A_FOLD = 250_000
+_FEWEST_ROWS_FOR_WORKERS = 20_000  # fewer are fitted before workers start, unless a caller has started them
 _BLOCK_FOLDS = 3
 _NEEDED_TO_FIT = ["latitude", "longitude", "discovered_at", "acres", "final_acres", "is_first"]
 _LATER_STATE_WEIGHT = 0.4  # one fire's states share one outcome, which trees would learn by heart
@@ -75,10 +77,10 @@ def train_models(
 ) -> dict[int, Model]:
     """For each of `last_years`, the model that the records up to its end give. They share their folds."""
     spans = {last: tuple(year for year in examples.years if year <= last) for last in last_years}
-    folds = list(
-        dict.fromkeys(f for years in spans.values() for f in [YearFold(years), *_inner_folds(years)])
-    )
-    folds.sort(key=lambda fold: -_fitted_on(examples, fold).sum())
+    folds = list(dict.fromkeys(fold for years in spans.values() for fold in _folds(years)))
+    is_large = len(examples.rows) > _FEWEST_ROWS_FOR_WORKERS
+    if is_large:
+        folds.sort(key=lambda fold: -_fitted_on(examples, fold).sum())
     fit = cache.cache(fit_one_fold) if cache else fit_one_fold
     is_fire = ~idle_calls(examples.rows, examples.recipe.threshold_acres)  # a term speaks for the calls
 
@@ -92,14 +94,20 @@ def train_models(
 
     report = progress or (lambda *_: None)
     report("Fitting", 0, len(folds))
-    fitted = {}
-    jobs = -1 if len(examples.rows) > 20_000 else 1  # starting workers takes longer than a small fit
-    for fold, members in Parallel(jobs, return_as="generator_unordered", pre_dispatch="n_jobs")(
-        map(fit_fold, folds)
-    ):
-        fitted[fold] = members
-        report("Fitting", len(fitted), len(folds))
-    return {last: _assemble(examples, years, fitted) for last, years in spans.items()}
+    fitted: dict[YearFold, FittedFold] = {}
+    models = {}
+    # Large folds are cut one at a time, and their models put together afterwards, to spare memory.
+    jobs, ahead = (-1, "n_jobs") if is_large else (None, "all")
+    workers = Parallel(jobs, return_as="generator_unordered", pre_dispatch=ahead, batch_size=1)
+    with threadpool_limits(1):
+        for fold, members in workers(map(fit_fold, folds)):
+            fitted[fold] = members
+            report("Fitting", len(fitted), len(folds))
+            if not is_large or len(fitted) == len(folds):
+                for last, years in spans.items():
+                    if last not in models and fitted.keys() >= {*_folds(years)}:
+                        models[last] = _assemble(examples, years, fitted)
+    return {last: models[last] for last in spans}
 
 
 def fit_one_fold(rows: pd.DataFrame, values: pd.DataFrame, land: Land | None, recipe: Recipe) -> FittedFold:
@@ -116,7 +124,12 @@ def fit_one_fold(rows: pd.DataFrame, values: pd.DataFrame, land: Land | None, re
 
 
 def _keyed(fold: YearFold, fit: Callable[..., FittedFold], *arguments: Any) -> tuple[YearFold, FittedFold]:
-    return fold, fit(*arguments)
+    with threadpool_limits(1):
+        return fold, fit(*arguments)
+
+
+def _folds(years: tuple[int, ...]) -> list[YearFold]:
+    return [YearFold(years), *_inner_folds(years)]
 
 
 def _inner_folds(years: tuple[int, ...]) -> list[YearFold]:
