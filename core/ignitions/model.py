@@ -1,4 +1,16 @@
-"""A trained model, and the folder of plain data that holds it."""
+"""A trained model, and the folder of plain data that holds it.
+
+Opening a folder runs no code. A later release must open it with the same scores, or migrate it.
+
+    card.json    what it predicts, its inputs and terms, what it was fitted on and left out, and its
+                 backtest, with each figure as [value, low, high]
+    booster.txt  the trees, in LightGBM's text format
+    arrays.npz   the network's weights, and the fitted surfaces
+    parts.json   features, grids, the blend's weight, calibration, terms, and the booster's checksum
+    drift.npz    counts of what its fires were like
+    backtest/    counts for the analyst's pages
+    study/       the evidence, if a study was run
+"""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,10 @@
-"""The wind that a scenario runs under, and the published rules for how a fire spreads in it."""
+"""The wind that a scenario runs under, and the published rules for how a fire spreads in it.
+
+The tenth rule was evaluated in winds over 30 km/h, and the grass data run from 20 to 62 km/h. We read the
+papers' abstracts, the authors' summary of their 2020 evaluation, and the grass paper's Appendix B, whose
+rates, ratios and areas the tests reproduce. The factor for a wind at 20 ft is the usual one in fire behavior
+work, and like the length to breadth is taken second-hand. Gusts only set flags, and there is no map of fuel.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,7 @@
-"""Fits the LightGBM half of a model."""
+"""Fits the LightGBM half of a model.
+
+It takes no class weights, which overstate the chances and do not improve the ranking.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
