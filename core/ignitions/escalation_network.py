@@ -33,8 +33,7 @@ class EscalationNetwork:
     def log_odds(self, table: NDArray[np.floating]) -> Floats:
         inputs, _ = encode(table, self.features, self.centre, self.scale)
         ordered, output = ordered_inputs(table, self.features, self.threshold_acres), np.empty(len(table))
-        for start in range(0, len(table), _BATCH_ROWS):
-            rows = slice(start, start + _BATCH_ROWS)
+        for rows in _batches(table):
             output[rows] = self._ordered(self._context(inputs[rows]), ordered[rows])
         return output
 
@@ -45,17 +44,20 @@ class EscalationNetwork:
         """
         inputs, owners = encode(table, self.features, self.centre, self.scale)
         ordered = ordered_inputs(table, self.features, self.threshold_acres)
-        context = self._context(inputs)
-        before = self.typical @ self.hidden_weights + self.hidden_biases
-        after = context + ordered @ self.hidden_weights[inputs.shape[1] :]
-        slopes = (np.maximum(after, 0) - np.maximum(before, 0)) / (after - before + 1e-300)
-        shares = (np.hstack([inputs, ordered]) - self.typical) * (
-            slopes @ (self.hidden_weights * self.output_weights).T
-        )
         names = [feature.name for feature in self.features]
         size, containment = (names.index(name) if name in names else 0 for name in _ORDERED)
-        owners += [size] * (len(_KNOT_SIZES) - 1) + [containment]
-        return self._ordered(context, ordered), shares @ family_members(self.features)[owners]
+        members = family_members(self.features)[owners + [size] * (len(_KNOT_SIZES) - 1) + [containment]]
+        before = self.typical @ self.hidden_weights + self.hidden_biases
+        through = (self.hidden_weights * self.output_weights).T
+        output, shares = np.empty(len(table)), np.empty((len(table), members.shape[1]))
+        for rows in _batches(table):
+            context = self._context(inputs[rows])
+            after = context + ordered[rows] @ self.hidden_weights[inputs.shape[1] :]
+            slopes = (np.maximum(after, 0) - np.maximum(before, 0)) / (after - before + 1e-300)
+            moved = np.hstack([inputs[rows], ordered[rows]]) - self.typical
+            output[rows] = self._ordered(context, ordered[rows])
+            shares[rows] = (moved * (slopes @ through)) @ members
+        return output, shares
 
     def _context(self, inputs: Floats) -> Floats:
         return inputs @ self.hidden_weights[: inputs.shape[1]] + self.hidden_biases
@@ -80,6 +82,10 @@ class EscalationNetwork:
             output[rows] += ramp[rows] * rise
             highest += rise
         return output
+
+
+def _batches(table: NDArray[np.floating]) -> list[slice]:
+    return [slice(start, start + _BATCH_ROWS) for start in range(0, len(table), _BATCH_ROWS)]
 
 
 def encode(

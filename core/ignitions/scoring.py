@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..threads import in_threads
 from .ground import region_of
 from .inputs.families.age import with_age
 from .inputs.table import to_table
@@ -29,9 +30,10 @@ def score_fires(fires: pd.DataFrame, model: Model) -> pd.DataFrame:
     chances = np.full((len(scored), 1 + len(SUPPOSED_ACRES)), np.nan)
     scored["needs_size_up"] = (status == "scored") & ~(scored["acres"] > 0)
     rows = np.flatnonzero(status == "scored")
-    for start in range(0, len(rows), _BATCH_ROWS):
-        batch = rows[start : start + _BATCH_ROWS]
-        chances[batch], reason[batch] = _score(scored.iloc[batch], model)
+    batches = [rows[start : start + _BATCH_ROWS] for start in range(0, len(rows), _BATCH_ROWS)]
+    results = in_threads(lambda batch: _score(scored.iloc[batch], model), batches)
+    for batch, result in zip(batches, results, strict=True):
+        chances[batch], reason[batch] = result
     return scored.assign(
         status=pd.Series(status, dtype="str"),
         reason=pd.Series(each(pd.Series(reason, dtype=object), with_sizes), dtype="str"),

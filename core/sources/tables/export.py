@@ -7,9 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...threads import in_threads
+
 _FORMULA = r"^(\s*[-=+@]|[\t\r])"
 _NUMBER = r"^-\d+(\.\d+)?$"
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 25_000
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -25,10 +27,13 @@ def csv_blocks(table: pd.DataFrame) -> Iterator[str]:
     header = _quoted(pa.array([str(name) for name in table.columns], pa.large_string()))
     yield ",".join(header.to_pylist()) + "\n"
     comma, newline = (pa.scalar(mark, pa.large_string()) for mark in ",\n")
-    for start in range(0, len(table), _ROWS_AT_ONCE):
+
+    def block(start: int) -> str:
         columns = [_cells(column) for _, column in table.iloc[start : start + _ROWS_AT_ONCE].items()]
         rows = pc.binary_join_element_wise(*columns, comma, null_handling="replace")
-        yield pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), newline)[0].as_py() + "\n"
+        return pc.binary_join(pa.LargeListArray.from_arrays([0, len(rows)], rows), newline)[0].as_py() + "\n"
+
+    yield from in_threads(block, range(0, len(table), _ROWS_AT_ONCE))
 
 
 def _cells(column: pd.Series) -> pa.Array:
@@ -39,7 +44,8 @@ def _cells(column: pd.Series) -> pa.Array:
         return pa.array(text, pa.large_string(), mask=np.isnat(times))
     if column.dtype.kind in "iuf":
         return _whole(pa.array(column)).cast(pa.large_string())
-    return _quoted(_whole(pa.array(column.astype("str"), pa.large_string())))
+    text = _whole(pa.array(column.astype("str"), pa.large_string())).dictionary_encode()
+    return _quoted(text.dictionary).take(text.indices)
 
 
 def _whole(cells: pa.Array | pa.ChunkedArray) -> pa.Array:

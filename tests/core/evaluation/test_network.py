@@ -4,7 +4,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 from sklearn.metrics import log_loss, mean_absolute_error, roc_auc_score
 
-from core.evaluation.network import activations, fit_network, gradients
+from core.evaluation.network import activations, fit_in_step, fit_network, gradients
 
 
 def test_gradients_match_finite_differences_of_scikit_learns_losses():
@@ -38,3 +38,11 @@ def test_an_auxiliary_target_helps_when_the_main_one_is_mostly_missing():
         return roc_auc_score(signal[3000:] > 0, network.predict(inputs[3000:])[:, 0])
 
     assert skill(1) > skill(0) + 0.05
+
+
+def test_networks_fitted_in_step_are_those_that_each_seed_gives_alone():
+    inputs = np.random.default_rng(0).normal(size=(300, 4))
+    targets = np.c_[inputs[:, 0] > 0, inputs[:, 1] ** 2]
+    for seed, network in zip([3, 8], fit_in_step(inputs, targets, [True, False], [3, 8]), strict=True):
+        alone = fit_network(inputs, targets, [True, False], seed=seed)
+        assert network.predict(inputs) == pytest.approx(alone.predict(inputs))

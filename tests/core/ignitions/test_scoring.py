@@ -136,3 +136,12 @@ def test_the_alberta_model_refuses_a_fire_with_no_weather():
 
 def test_an_empty_list_is_scored():
     assert score_fires(fires({}).iloc[:0], MODEL).empty
+
+
+def test_batches_scored_side_by_side_give_what_one_batch_gives(monkeypatch):
+    listed = fires(
+        *({"acres": number % 7 * 20 or None, "latitude": 36 + number / 10} for number in range(60))
+    )
+    whole = score_fires(listed, MODEL)
+    monkeypatch.setattr("core.ignitions.scoring._BATCH_ROWS", 7)
+    pd.testing.assert_frame_equal(score_fires(listed, MODEL), whole, rtol=0, atol=1e-11)
