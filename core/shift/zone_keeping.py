@@ -24,6 +24,6 @@ def _change(desk: Desk, write: Callable[[], None], source: str | None, count: in
     with real_book().one_action() as book:
         replaced = None
         with suppress(UserError):  # zones that cannot be read are not in use
-            replaced = (kept := kept_zones()) and kept.source
+            replaced = kept.source if (kept := kept_zones()) else None
         book.set_zones(desk, source, count, replaced)
         write()

@@ -14,7 +14,7 @@ from ..settings import feed_url
 from .feeds import saved
 from .feeds.arcgis import query_features
 from .feeds.calfire import merge_calfire
-from .feeds.feed import NO_ANSWER, Feed, Needs, Reading, failure_in_words, look, when
+from .feeds.feed import NO_ANSWER, Caution, Feed, Needs, Reading, failure_in_words, look, when
 from .feeds.growth import note_growth
 from .feeds.odd_records import Features, read_around_odd
 from .feeds.web import get_json
@@ -92,13 +92,16 @@ class FireFeed(Feed[FireList]):
         is_same = before.fires.drop(columns="as_of").equals(after.fires.drop(columns="as_of"))
         return not (is_same and before.notices == after.notices)
 
-    def probe(self) -> str:
+    def probe(self) -> str | Caution:
         fires = _fires(self._ask(), "WFIGS")
         is_new = fires["discovered_at"] > pd.Timestamp.now("UTC") - pd.Timedelta(days=1)
-        return (
+        found = (
             f"{len(fires):,} records, {is_new.sum():,} under a day old, {fires['problem'].count():,} "
             f"unreadable; the newest was discovered {fires['discovered_at'].max():%Y-%m-%d %H:%M} UTC."
         )
+        if is_new.any() or "?" in self.url:  # a list that is filtered may well have no new fire
+            return found
+        return Caution(found, "It seems frozen. Check this server's clock, or ask NIFC about an outage.")
 
     def _ask(self) -> Features:
         if not (features := query_features(self.url, seconds=10)):

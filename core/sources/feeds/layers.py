@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from ...errors import FeedError
+from ...errors import FeedError, UserError
 from ..maps.crs import to_longitude_latitude
 from ..maps.reader import repair
 from ..maps.shapes import shapes_from_geojson
@@ -140,7 +140,10 @@ def shape_table(features: Features, title: str) -> pd.DataFrame:
     """As a map file's reader would give it."""
     shapes = shapes_from_geojson([msgspec.json.encode(feature.get("geometry")) for feature in features])
     table = feature_table(features) if features else pd.DataFrame({"time": pd.Series(dtype="str")})
-    table["geometry"] = repair(to_longitude_latitude(shapes, None)) if features else np.empty(0, object)
+    try:
+        table["geometry"] = repair(to_longitude_latitude(shapes, None)) if features else np.empty(0, object)
+    except UserError as error:  # whose own words are for someone with a file
+        raise FeedError("Its outlines are not in longitude and latitude.") from error
     table.attrs["source"] = title
     if features and table["geometry"].isna().all():
         raise FeedError("It sent no outlines.")

@@ -3,6 +3,9 @@
 Cal OES rebuilds its layer every 5 minutes. Oregon's has 1,000 records to a page, and levels of 1 to 3.
 """
 
+from datetime import datetime
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -11,12 +14,15 @@ from ...errors import FeedError
 from ..questions import listed
 from ..zones import zone_rows
 from .layers import US_OPTIONS, Layer, LayerFeed
+from .odd_records import Features, fields_of
 from .perimeter_layers import CAL_FIRE_SERVICES
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
 
 CALIFORNIA = (-124.5, 32.5, -114.1, 42.0)
 OREGON = (-124.6, 41.4, -116.4, 46.3)  # its layer takes in Del Norte County, California
+
+_LEVEL_SINCE = "level_since_ms"  # ours, kept beside each feature's own fields
 
 
 class StatusLayer(LayerFeed):
@@ -51,6 +57,27 @@ class OregonLayer(StatusLayer):
         "OBJECTID,Evac_Area_Name,Fire_Evacuation_Level,Fire_Name,HazardType,County,PopulationWithin,"
         "created_date,last_edited_date"
     )
+
+    def keep(self, before: Features, current: Features, now: datetime) -> Features:
+        """The layer dates no level, and an area that goes to Level 3 may have been listed for weeks."""
+        earlier = {_area(feature): feature for feature in before}
+
+        def since(feature: dict[str, Any]) -> Any:
+            fields, last = fields_of(feature), earlier.get(_area(feature), feature)
+            if fields_of(last).get("Fire_Evacuation_Level") == fields.get("Fire_Evacuation_Level"):
+                return last.get(_LEVEL_SINCE)
+            return fields.get("last_edited_date") or int(now.timestamp() * 1000)
+
+        return [feature | {_LEVEL_SINCE: since(feature)} for feature in current]
+
+    def shown(self, kept: Features) -> Features:
+        """Dated by its last change of level, where we saw one."""
+        return [
+            feature | {"properties": fields_of(feature) | {"created_date": since}}
+            if (since := feature.get(_LEVEL_SINCE))
+            else feature
+            for feature in kept
+        ]
 
     def in_our_fields(self, table: pd.DataFrame) -> pd.DataFrame:
         theirs = table.reindex(columns=self.fields.split(","))
@@ -91,3 +118,7 @@ STATUS_LAYERS = (
 
 def status_layers_under(boxes: np.ndarray) -> list[StatusLayer]:
     return [layer for layer in STATUS_LAYERS if shapely.intersects(shapely.box(*layer.ground), boxes).any()]
+
+
+def _area(feature: dict[str, Any]) -> str:
+    return repr([feature.get("id"), *map(fields_of(feature).get, ("Evac_Area_Name", "created_date"))])

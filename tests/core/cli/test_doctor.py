@@ -124,6 +124,7 @@ def test_what_answers_but_would_not_serve_does_not_pass(cli, feeds):
         "/tiles/4/6/3": Reply(b"\x89PNG"),
         "/census": Reply(CENSUS.splitlines()[0]),
     }
+    feeds.serve_fires([wfigs_fire(1, discovered=NOON)])
     feeds.weather.wind_at = lambda hour: None if hour.hour == 0 else 10
     feeds.otherwise = osrm(lambda start, end: 60, snap=lambda place: [place[0], max(place[1], 39.9)])
     real_book().save_roster(Desk("Desk", "all"), roster(E1=0, E2=50, H1=(0, {"kind": "helicopter"})))
@@ -131,7 +132,7 @@ def test_what_answers_but_would_not_serve_does_not_pass(cli, feeds):
     assert findings["status"].to_dict() == {
         **dict.fromkeys(["California's zones", "Map tiles", "The census's population"], "failed"),
         **dict.fromkeys(["Weather forecast", "Past weather"], "failed"),
-        **dict.fromkeys(["Cal OES evacuations", "Drive times by road"], "warning"),
+        **dict.fromkeys(["WFIGS fires", "Cal OES evacuations", "Drive times by road"], "warning"),
     }
     assert findings.loc["Drive times by road", "found"].endswith("no road near E1.")
     assert findings["to_do"].notna().all()

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 import shapely
 
+from core.sources.feeds.feed import look, restored
+from core.sources.feeds.status_layers import STATUS_LAYERS
 from core.sources.official import official_as_of
 from core.sources.zones import read_zones
 from core.watch.live import Watch
@@ -163,6 +165,15 @@ def test_oregons_levels_are_read_and_its_editors_details_never_asked_for(feeds, 
     assert found[["Oregon OEM evacuations", "Cal OES evacuations"]].tolist() == ["3 records.", "0 records."]
     asked = {request.query["outFields"] for request in feeds.requests if "oregon" in request.path}
     assert len(asked) == 1 and "*" not in asked
+
+
+def test_an_area_raised_to_level_3_after_weeks_has_an_order_of_today(feeds):
+    for level, edited, since in ((1, -3, -400), (3, -2, -2), (3, -1, -2)):
+        dates = {"created_date": stamp(-400), "last_edited_date": stamp(edited)}
+        area = feature(disc(3, **OREGON), Evac_Area_Name="Oak", Fire_Evacuation_Level=level, **dates)
+        serve(feeds, OREGON, oregon_evacuations=[area | {"id": 1}])
+        *_, reading = look(restored(STATUS_LAYERS[-1]), NOW)
+        assert reading.value.rows["official_since"].tolist() == [NOW + pd.Timedelta(hours=since)]
 
 
 def real_zones(feeds, shared, moment, agencies=("calfire", "caloes")):

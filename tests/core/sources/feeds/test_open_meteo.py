@@ -24,13 +24,20 @@ def test_a_key_is_not_sent_to_the_free_history_host(monkeypatch):
     assert history_service() == Service(free, is_free=True)
 
 
-def test_a_key_whose_plan_has_no_history_is_told_the_ways_on(monkeypatch):
+@pytest.mark.parametrize(
+    ("reason", "said"),
+    [
+        ("Not in your plan", r"Professional.*WEATHER_HISTORY_URL"),
+        ("Your API key is over quota.", r"quota\.$"),
+    ],
+)
+def test_only_a_key_whose_plan_has_no_history_is_told_the_ways_on(monkeypatch, reason, said):
     spans = pd.DataFrame({"latitude": [39.0], "longitude": -121.0, "start": NOON, "end": NOON})
     with feed_server() as server:
         server.use(monkeypatch, weather_history="/history")
         monkeypatch.setenv("SECOND_ENGINE_OPEN_METEO_KEY", "secret")
-        server.routes["/history"] = Reply({"error": True, "reason": "Not in your plan"}, 403)
-        with pytest.raises(FeedError, match=r"Professional.*WEATHER_HISTORY_URL") as refusal:
+        server.routes["/history"] = Reply({"error": True, "reason": reason}, 403)
+        with pytest.raises(FeedError, match=said) as refusal:
             fetch_hours(history_service(), spans)
     assert len(server.requests) == 1
     assert "secret" not in str(refusal.value)
@@ -54,13 +61,3 @@ def test_calls_stay_within_the_limits_by_the_minute_hour_and_day(home, monkeypat
             made.append(now)
     for seconds, limit in ((60, 600), (3600, 5000), (86_400, 10_000)):
         assert max(sum(200 for at in made if start <= at < start + seconds) for start in made) == limit
-
-
-def test_a_key_over_its_quota_is_not_told_to_change_its_plan(monkeypatch):
-    spans = pd.DataFrame({"latitude": [39.0], "longitude": -121.0, "start": NOON, "end": NOON})
-    with feed_server() as server:
-        server.use(monkeypatch, weather_history="/history")
-        monkeypatch.setenv("SECOND_ENGINE_OPEN_METEO_KEY", "secret")
-        server.routes["/history"] = Reply({"error": True, "reason": "Your API key is over quota."}, 403)
-        with pytest.raises(FeedError, match=r"over quota\.$"):
-            fetch_hours(history_service(), spans)
