@@ -5,41 +5,46 @@ keeps angles, so the nearest points of two shapes are the same on it as on the g
 true length is its length on the plane times the scale at its middle.
 """
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from pyproj import Geod, Proj
 
 Floats = NDArray[np.float64]
 Shapes = NDArray[np.object_]
 
-_PLANE = Proj(proj="merc", ellps="WGS84", units="km", over=True)  # `over`: no jump at the date line
-_ECCENTRICITY_SQUARED = Geod(ellps="WGS84").es
+_ECCENTRICITY_SQUARED = 0.00669437999014133  # of WGS 84, as PROJ has it
 _LATITUDE_LIMIT = 89.0
 _LEAST_KM_PER_DEGREE = 110.5
 _WORTH_TRIMMING = 50
+
+
+@cache
+def _plane() -> Any:
+    from pyproj import Proj
+
+    return Proj(proj="merc", ellps="WGS84", units="km", over=True)  # `over`: no jump at the date line
 
 
 def to_plane(shapes: Any) -> Any:
     """One shape or an array of them, from longitude and latitude to the plane."""
     return shapely.transform(
         shapes,
-        lambda east, north: _PLANE(east, north.clip(-_LATITUDE_LIMIT, _LATITUDE_LIMIT)),
+        lambda east, north: _plane()(east, north.clip(-_LATITUDE_LIMIT, _LATITUDE_LIMIT)),
         interleaved=False,
     )
 
 
 def to_degrees(shapes: Any) -> Any:
     """The inverse of `to_plane`."""
-    return shapely.transform(shapes, partial(_PLANE, inverse=True), interleaved=False)
+    return shapely.transform(shapes, partial(_plane(), inverse=True), interleaved=False)
 
 
 def ground_scale(northing: Any) -> Any:
     """Kilometres on the ground for each kilometre on the plane."""
-    latitude = np.radians(_PLANE(0 * northing, northing, inverse=True)[1])
+    latitude = np.radians(_plane()(0 * northing, northing, inverse=True)[1])
     return np.cos(latitude) / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
 
 

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import Geod
+from scipy.spatial import KDTree
 
 from core.places.borders import border_lines
 from core.places.clock import time_zones, to_local, to_utc
 from core.places.counties import locate
-from core.places.sphere import distance_km
-from core.places.towns import NEARBY_KM, describe_places, towns
+from core.places.sphere import arc_km, distance_km, to_points_km
+from core.places.towns import NEARBY_KM, describe_places, nearest_town, people_nearby, town_km, towns
 
 latitudes, longitudes = st.floats(-80, 80), st.floats(-180, 180)
 
@@ -27,6 +28,28 @@ def test_nearest_town_and_people_agree_with_a_search_of_every_town():
     assert place["town"] == "Chico"
     assert place["town_km"] == pytest.approx(km.min())
     assert place["people_nearby"] == every["population"][km <= NEARBY_KM].sum()
+
+
+@pytest.mark.parametrize("least", [0, 50_000])
+def test_the_search_of_home_agrees_with_one_of_the_world_at_its_edges_and_between_twins(least):
+    every = towns()[towns()["population"] >= least]
+    twins = towns()[towns().duplicated(["latitude", "longitude"])][["latitude", "longitude"]].to_numpy()
+    edges = np.random.default_rng(0).uniform((-5, -190), (85, -40), (3000, 2))
+    north, east = np.r_[edges, twins + 0.001].T
+    world = KDTree(
+        to_points_km(every["latitude"], every["longitude"]), balanced_tree=False, compact_nodes=False
+    )
+    chord_km, found = world.query(to_points_km(north, east))
+    rows, km = nearest_town(north, east, least)
+    assert rows.tolist() == every.index[found].tolist()
+    assert km.tolist() == town_km(north, east, least).tolist() == arc_km(chord_km).tolist()
+
+
+def test_people_just_over_the_equator_are_counted():
+    every = towns()
+    km = distance_km(0.001, -78.45, every["latitude"], every["longitude"])
+    assert (every["latitude"][km <= NEARBY_KM] < 0).any()
+    assert people_nearby([0.001], [-78.45])[0] == every["population"][km <= NEARBY_KM].sum()
 
 
 def test_missing_position_keeps_its_row():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ....places.towns import nearest_town, people_nearby
+from ....places.towns import people_nearby, town_km
 from ...wording import Texts
 from ..family import Context, Family, Input, Shares, Values
 
@@ -18,9 +18,9 @@ INPUTS = [
 def compute(fires: pd.DataFrame, context: Context) -> Values:
     north, east = fires["latitude"].to_numpy(), fires["longitude"].to_numpy()
     return {
-        "town_km": nearest_town(north, east)[1],
-        "town_of_5000_km": nearest_town(north, east, 5000)[1],
-        "city_of_50000_km": nearest_town(north, east, 50_000)[1],
+        "town_km": town_km(north, east),
+        "town_of_5000_km": town_km(north, east, 5000),
+        "city_of_50000_km": town_km(north, east, 50_000),
         "people_nearby": people_nearby(north, east),
     }
 
