@@ -15,7 +15,7 @@ from ..shell import text
 from ..shell.choices import choose_tab
 from .download import offer_download
 from .number_words import NONE, amount, interval, portion
-from .reliability_charts import calibration_panels, reliability_chart, verdict_colours, verdict_map
+from .reliability_charts import reliability_chart, score_histogram, verdict_colours, verdict_map
 from .track_record import ChosenRecord
 
 _THREE, _TWO = "{:.3f}".format, "{:.2f}".format
@@ -31,7 +31,6 @@ _MEASURES: dict[str, tuple[str, Callable[[float], str], str]] = {
     "average_precision": ("Average precision", _THREE, "How well escalations gather at the top"),
     "roc_auc": ("ROC AUC", _THREE, "How often an escalation outranks another fire. 0.5 is a coin"),
 }
-_CHART = {"displayModeBar": False}
 
 
 def show_verdict(source: ChosenRecord) -> None:
@@ -75,7 +74,9 @@ def show_curves(source: ChosenRecord, log: bool) -> None:
         source.computed(reliability.scorecard, source.model),
     )
     left, right = st.columns([3, 2], gap="medium")
-    left.plotly_chart(reliability_chart(curves, "model", histogram, log), config=_CHART)
+    with left, st.container(gap=None):
+        st.vega_lite_chart(reliability_chart(curves, "model", log, 380), width="stretch")
+        st.vega_lite_chart(score_histogram(histogram, log), width="stretch")
     with right:
         _show_scorecard(card[card["model"] == source.model].set_index("metric"))
     with st.container(horizontal=True):
@@ -99,7 +100,11 @@ def show_recalibration(source: ChosenRecord, log: bool) -> None:
         "Sigmoid bends its chances smoothly, and keeps the ranking. "
         f"Isotonic fits steps, and fires on one step tie. {result.split}"
     )
-    st.plotly_chart(calibration_panels(result.curves, log), config=_CHART)
+    methods = result.curves.groupby("method", sort=False)
+    for column, (method, curve) in zip(st.columns(len(methods)), methods, strict=True):
+        column.vega_lite_chart(
+            reliability_chart(curve, "method", log, 340) | {"title": method}, width="stretch"
+        )
     scores = result.scores
     costs = [
         "none"

@@ -1,59 +1,113 @@
 """Charts of the tables in `core.decisions.analysis.reliability`."""
 
-from html import escape
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import pydeck as pdk
-from plotly.subplots import make_subplots
 
 from core.decisions.analysis.reliability import Verdict
 
 from ..maps.basemap import base_deck, bounds_around, view_of
+from ..shell.chart import Spec, layered, rows_of
 from ..shell.palette import palette, rgba
 from .number_words import amount, portion
 
 LEAST_SHOWN = 1e-4
 _LOG_TICKS = (0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1)
-_SYMBOLS = ("circle", "square", "diamond", "cross", "x")
+_SYMBOLS = ("circle", "square", "diamond", "cross", "triangle-up")
+_AXIS_PIXELS = {"minExtent": 48, "maxExtent": 48}  # so that a histogram lines up under its curves
 
 
-def reliability_chart(curves: pd.DataFrame, by: str, histogram: pd.DataFrame, log: bool) -> go.Figure:
-    """Each curve against the diagonal, over a histogram of the first one's scores."""
-    figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[0.8, 0.2], vertical_spacing=0.03)
-    _add_curves(figure, curves, by, log)
-    edges = np.maximum(histogram[["low", "high"]].to_numpy().ravel(), LEAST_SHOWN if log else 0)
-    figure.add_scatter(
-        x=edges,
-        y=histogram["fires"].repeat(2),
-        mode="lines",
-        fill="tozeroy",
-        line={"color": palette().muted, "width": 1},
-        hovertemplate="%{y:,} fires<extra></extra>",
-        showlegend=False,
-        row=2,
-        col=1,
+def reliability_chart(curves: pd.DataFrame, by: str, log: bool, height: int) -> Spec:
+    """Each curve against the diagonal."""
+    least = LEAST_SHOWN if log else 0
+    notes = [
+        f"Given {portion(row.forecast)}: {row.escalations:,.0f} of {row.fires:,.0f} escalated, "
+        f"{portion(row.observed)} ({portion(row.low)} to {portion(row.high)})"
+        for row in curves.itertuples()
+    ]
+    points = curves[["forecast", "observed", "low", "high"]].clip(lower=least)
+    points = points.assign(name=curves[by].astype(str), note=notes, is_below=curves["observed"] < least)
+    words = {"type": "text", "color": palette().muted, "fontSize": 12}
+    corners = [
+        words | {"text": "Risk understated", "x": 8, "y": 12, "align": "left"},
+        words
+        | {"text": "Risk overstated", "x": "width", "y": "height", "dx": -8, "dy": -22, "align": "right"},
+    ]
+    chart = against_diagonal(points, (least, 1), _scale(log), _axis(log), "Share that escalated", height)
+    chart["layer"] += [{"data": {"values": [{}]}, "mark": corner} for corner in corners]
+    return chart
+
+
+def score_histogram(histogram: pd.DataFrame, log: bool) -> Spec:
+    """How many fires were given each chance, on the scale of `reliability_chart`."""
+    bins = histogram[["low", "high"]].clip(lower=LEAST_SHOWN if log else 0)
+    bins = bins.assign(fires=histogram["fires"], note=histogram["fires"].map("{:,.0f} fires".format))
+    counts = {"title": "Fires", "tickCount": 2, "format": "~s", **_AXIS_PIXELS}
+    encoding = {
+        "x": {
+            "field": "low",
+            "type": "quantitative",
+            "scale": _scale(log),
+            "axis": _axis(log),
+            "title": None,
+        },
+        "x2": {"field": "high"},
+        "y": {"field": "fires", "type": "quantitative", "axis": counts},
+        "y2": {"datum": 0},
+        "tooltip": {"field": "note"},
+    }
+    bars = {"type": "rect", "color": palette().muted, "opacity": 0.55}
+    return layered([{"data": rows_of(bins), "mark": bars, "encoding": encoding}], 110)
+
+
+def against_diagonal(
+    points: pd.DataFrame, ends: tuple[float, float], scale: Spec, axis: Spec, outcome: str, height: int
+) -> Spec:
+    """Curves with their intervals, beside the line on which chances come true as often as they say.
+
+    `points` has each curve's `name`, and `forecast`, `observed`, `low`, `high` and a `note` for the pointer.
+    A log axis has no zero, so a point that `is_below` it points down from its foot.
+    """
+    colours, names = palette(), points["name"].unique().tolist()
+    inks = cycle((colours.accent, colours.contrast, colours.muted, colours.ink))
+    legend = {"title": None, "orient": "top", "labelLimit": 0} if len(names) > 1 else None
+    colour, symbol = (
+        {"field": "name", "type": "nominal", "legend": legend, "scale": {"domain": names, "range": styles}}
+        for styles in (list(islice(inks, len(names))), list(islice(cycle(_SYMBOLS), len(names))))
     )
-    figure.update_xaxes(_axis(log))
-    figure.update_xaxes(title="Chance given", row=2)
-    figure.update_yaxes(_axis(log), title="Share that escalated", row=1)
-    figure.update_yaxes(title="Fires", nticks=3, row=2)
-    return _tidied(figure, 470).update_layout(showlegend=curves[by].nunique() > 1)
-
-
-def calibration_panels(curves: pd.DataFrame, log: bool) -> go.Figure:
-    """One panel for each method, on the same axes."""
-    methods = list(curves["method"].unique())
-    figure = make_subplots(
-        1, len(methods), shared_yaxes=True, subplot_titles=methods, horizontal_spacing=0.05
-    )
-    for column, method in enumerate(methods, 1):
-        _add_curves(figure, curves[curves["method"] == method], "method", log, column)
-    figure.update_xaxes(_axis(log), title="Chance given")
-    figure.update_yaxes(_axis(log)).update_yaxes(title="Share that escalated", col=1)
-    return _tidied(figure, 340).update_layout(showlegend=False, margin={"t": 30})
+    along = {"type": "quantitative", "scale": scale}
+    x = along | {"field": "forecast", "axis": axis, "title": "Chance given"}
+    y = along | {"field": "observed", "axis": axis | _AXIS_PIXELS, "title": outcome}
+    curve = {"x": x, "y": y, "color": colour}
+    dots = {"type": "point", "size": 70, "opacity": 1}
+    noted = curve | {"tooltip": {"field": "note"}}
+    is_below = points["is_below"] if "is_below" in points else pd.Series(False, points.index)
+    layers: list[Spec] = [
+        {
+            "data": {"values": [{"forecast": end, "observed": end} for end in ends]},
+            "mark": {"type": "line", "color": colours.muted, "strokeDash": [5, 5], "strokeWidth": 1},
+            "encoding": {"x": x, "y": y},
+        },
+        {
+            "data": rows_of(points),
+            "mark": {"type": "rule", "strokeWidth": 1.2, "clip": True},
+            "encoding": curve | {"y": y | {"field": "low"}, "y2": {"field": "high"}},
+        },
+        {
+            "data": rows_of(points),
+            "mark": {"type": "line", "strokeWidth": 2, "clip": True},
+            "encoding": curve,
+        },
+        {
+            "data": rows_of(points[~is_below]),
+            "mark": dots | {"filled": True},
+            "encoding": noted | {"shape": symbol},
+        },
+        {"data": rows_of(points[is_below]), "mark": dots | {"shape": "triangle-down"}, "encoding": noted},
+    ]
+    return layered(layers, height)
 
 
 def verdict_colours() -> dict[str, tuple[str, float]]:
@@ -96,68 +150,11 @@ def verdict_map(cells: pd.DataFrame) -> pdk.Deck:
     return base_deck([layer], bounds, view_of(bounds, 900, 520), "{text}")
 
 
-def add_diagonal(figure: go.Figure, ends: list[float], dash: str, column: int) -> None:
-    """The line on which chances come true as often as they say."""
-    line = {"color": palette().muted, "dash": dash, "width": 1}
-    figure.add_scatter(
-        x=ends, y=ends, mode="lines", line=line, showlegend=False, hoverinfo="skip", row=1, col=column
-    )
+def _scale(log: bool) -> Spec:
+    domain = [0.8 * LEAST_SHOWN, 1.12] if log else [-0.01, 1.01]
+    return {"type": "log" if log else "linear", "domain": domain, "nice": False}
 
 
-def _add_curves(figure: go.Figure, curves: pd.DataFrame, by: str, log: bool, column: int = 1) -> None:
-    colours, least = palette(), LEAST_SHOWN if log else 0
-    add_diagonal(figure, [least, 1], "dash", column)
-    styles = zip(cycle((colours.accent, colours.contrast, colours.muted, colours.ink)), cycle(_SYMBOLS))
-    for (name, curve), (colour, symbol) in zip(curves.groupby(by, sort=False), styles, strict=False):
-        shown = curve[["forecast", "observed", "low", "high"]].clip(lower=least)
-        above, below = shown["high"] - shown["observed"], shown["observed"] - shown["low"]
-        figure.add_scatter(
-            x=shown["forecast"],
-            y=shown["observed"],
-            error_y={"array": above, "arrayminus": below, "thickness": 1.2, "width": 3},
-            name=escape(str(name)),
-            mode="lines+markers",
-            line={"color": colour, "width": 2},
-            # A log axis has no zero, so a bin in which none escalated points down from its foot.
-            marker={"size": 9, "symbol": np.where(curve["observed"] < least, "triangle-down-open", symbol)},
-            hovertext=[
-                f"Given {portion(row.forecast)}: {row.escalations:,.0f} of {row.fires:,.0f} escalated, "
-                f"{portion(row.observed)} ({portion(row.low)} to {portion(row.high)})"
-                for row in curve.itertuples()
-            ],
-            hoverinfo="text",
-            row=1,
-            col=column,
-        )
-    for words, x, y in (("Risk understated", 0.03, 0.97), ("Risk overstated", 0.97, 0.06)):
-        figure.add_annotation(
-            text=words,
-            x=x,
-            y=y,
-            xref="x domain",
-            yref="y domain",
-            showarrow=False,
-            font={"color": colours.muted},
-            row=1,
-            col=column,
-        )
-
-
-def _axis(log: bool) -> dict[str, object]:
-    if not log:
-        return {"type": "linear", "range": [-0.01, 1.01], "tickformat": ".0%", "showgrid": True}
-    labels = [f"{tick * 100:g}%" for tick in _LOG_TICKS]
-    return {
-        "type": "log",
-        "range": [-4.1, 0.05],
-        "tickvals": _LOG_TICKS,
-        "ticktext": labels,
-        "showgrid": True,
-    }
-
-
-def _tidied(figure: go.Figure, height: int) -> go.Figure:
-    margin = {"t": 10, "b": 0, "l": 0, "r": 20}
-    return figure.update_layout(
-        height=height, margin=margin, legend={"orientation": "h", "y": 1.07}, dragmode=False
-    )
+def _axis(log: bool) -> Spec:
+    ticks = _LOG_TICKS if log else (0, 0.2, 0.4, 0.6, 0.8, 1)
+    return {"values": list(ticks), "labelExpr": "format(datum.value, '.2~%')", "grid": True}

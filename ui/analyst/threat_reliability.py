@@ -5,11 +5,11 @@ import streamlit as st
 
 from core.zones.model import HORIZONS, load_threat_model
 
-from ..shell.palette import palette
+from ..shell.chart import Spec
 from ..shell.provenance import Source
 from ..shell.table import Worded, show_sortable
 from .download import Basis, offer_download
-from .reliability_charts import add_diagonal
+from .reliability_charts import against_diagonal
 
 _CAUTION = (
     "These are the chances from perimeters alone, for all mapped fires, most of which stop. At the first "
@@ -40,7 +40,8 @@ def show_threat_reliability() -> None:
         "model that never saw it. On the diagonal, the chance was right; below it, too high. Bars are 95% "
         f"intervals. {_CAUTION}"
     )
-    st.plotly_chart(_chart(bands), config={"displayModeBar": False}, key="threat_reliability")
+    for column, hours in zip(st.columns(len(HORIZONS)), HORIZONS, strict=True):
+        column.vega_lite_chart(_chart(bands, hours), width="stretch")
     st.caption(
         "Brier skill is the share of the squared error of distance alone that the model removes. All columns "
         "but the last count only fires that were mapped again."
@@ -79,37 +80,16 @@ def _worded(rows: list[dict[str, float]], sorted_by: str, words: str) -> Worded:
     return Worded([row[sorted_by] for row in rows], map(words.format_map, rows))
 
 
-def _chart(bands: pd.DataFrame) -> object:
-    from plotly.subplots import make_subplots
-
-    colours = palette()
-    titles = [f"By {hours} hours" for hours in HORIZONS]
-    figure = make_subplots(
-        1, len(HORIZONS), shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.025
+def _chart(bands: pd.DataFrame, hours: int) -> Spec:
+    rows = pd.concat(bands[(bands["mapping"] == kind) & (bands["horizon"] == hours)] for kind in _MAPPINGS)
+    points = rows[["observed", "low", "high"]].assign(
+        forecast=rows["stated"],
+        name=rows["mapping"].map(_MAPPINGS),
+        note=[
+            f"Given {row.stated:.1%}, came {row.observed:.1%} ({row.fires:,} fires)"
+            for row in rows.itertuples()
+        ],
     )
-    for column, hours in enumerate(HORIZONS, 1):
-        add_diagonal(figure, [0, 0.8], "dot", column)
-        for (mapping, name), colour, symbol in zip(
-            _MAPPINGS.items(), (colours.accent, colours.contrast), ("circle", "square"), strict=True
-        ):
-            rows = bands[(bands["mapping"] == mapping) & (bands["horizon"] == hours)]
-            above, below = rows["high"] - rows["observed"], rows["observed"] - rows["low"]
-            figure.add_scatter(
-                x=rows["stated"],
-                y=rows["observed"],
-                error_y={"array": above, "arrayminus": below, "thickness": 1, "width": 0},
-                customdata=rows["fires"],
-                name=name,
-                legendgroup=mapping,
-                showlegend=column == 1,
-                marker={"color": colour, "symbol": symbol},
-                hovertemplate="Given %{x:.1%}, came %{y:.1%} (%{customdata:,} fires)<extra></extra>",
-                row=1,
-                col=column,
-            )
-    axis = {"range": [0, 0.8], "tickformat": ".0%", "dtick": 0.2}
-    figure.update_xaxes(axis, title="Chance given").update_yaxes(axis).update_yaxes(
-        title="Share reached", col=1
-    )
-    legend = {"orientation": "h", "y": 1.12, "yanchor": "bottom"}
-    return figure.update_layout(height=360, margin={"l": 0, "r": 10, "t": 60, "b": 0}, legend=legend)
+    axis = {"values": [0, 0.2, 0.4, 0.6, 0.8], "format": ".0%"}
+    chart = against_diagonal(points, (0, 0.8), {"domain": [0, 0.8]}, axis, "Share reached", 380)
+    return chart | {"title": f"By {hours} hours", "config": {"legend": {"direction": "vertical"}}}
