@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from ..extras import require_extra
 from ..ignitions.model import available_models, trained_models_folder
 from ..ignitions.training.examples import Recipe
 from ..settings import SHIPPED_MODELS
@@ -70,6 +71,8 @@ def start_job(job: TrainingJob) -> threading.Thread:
         raise UserError(
             "Name the model with up to 40 letters, digits, hyphens and underscores, as in district-4."
         )
+    if job.plan:
+        require_extra("tuning", "A study")
     taken = {name.casefold(): folder for name, folder in available_models().items()}.get(job.name.casefold())
     if taken and taken.parent == SHIPPED_MODELS:
         raise UserError(f"{job.name} is the name of a shipped model. Choose another.")

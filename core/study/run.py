@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..errors import UserError
 from ..evaluation.splits import Sealed
+from ..extras import require_extra
 from ..ignitions.training.examples import Examples, Recipe
 from ..ignitions.training.fitting import Progress
 from ..sources.columns.declarations import OUTCOME_COLUMNS, Moment, moments_of
@@ -45,6 +46,7 @@ def study(
     heat: HeatSource | None = None,
 ) -> Results:
     """Prove or refute the model that `train` makes from these records. A rerun reuses every finished fit."""
+    require_extra("tuning", "A study")
     output, given, plan = Path(output), as_list(paths), plan or Plan()
     report = progress or (lambda *_: None)
     if output.exists() and not output.is_dir():

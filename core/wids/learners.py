@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 
-from ..errors import UserError
 from .survival import Floats, Predict
 
 FIRST_SEED = 42
@@ -26,14 +24,6 @@ class BoostingEffort:
 
 # Fits inputs to labels with weights, under a seed and an effort.
 Learner = Callable[[pd.DataFrame, Floats, Floats, int, BoostingEffort], Predict]
-
-
-def require_extra() -> None:
-    if not (find_spec("xgboost") and find_spec("catboost")):
-        raise UserError(
-            "The third-placed models need XGBoost and CatBoost, which are not installed.",
-            advice="From the project's folder, run: pip install '.[wids]'",
-        )
 
 
 def lightgbm_learner(

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import UserError
+from ..extras import require_extra
 from .candidates import CANDIDATES, candidate_fit
 from .folds import assign_folds, predict_held_out
-from .learners import require_extra
 from .prior import is_inside
 from .survival import HORIZONS, scores
 
@@ -74,7 +74,7 @@ def _check(training: pd.DataFrame, names: list[str]) -> None:
     if unknown := [name for name in names if name not in CANDIDATES]:
         raise UserError(f"There is no model named {unknown[0]}. Choose from {', '.join(CANDIDATES)}.")
     if not set(names) <= set(QUICK_MODELS):
-        require_extra()
+        require_extra("wids", "A third-placed model")
     if (hits := int(training["hit"][is_inside(training)].sum())) < FEWEST_HITS:
         raise UserError(
             f"The training table has {hits} hits among fires inside 5 km, and fitting needs {FEWEST_HITS}."

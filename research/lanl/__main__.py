@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.extras import lacking_extra
 from research.lanl.method import WIDEST_GAP, WINNERS_CYCLES, apply_method
-from research.lanl.segment import segment_features
 
 
 def show(title: str, table: pd.DataFrame | pd.Series) -> None:
@@ -21,6 +21,9 @@ def main() -> None:
         name for name in ("train.csv", "test.csv", "segment.csv.gz") if not (folder / name).is_file()
     ]:
         parser.error(f"{folder} lacks {', '.join(missing)}")
+    if lacking := lacking_extra("examples", "This example"):
+        parser.error(lacking)
+    from research.lanl.segment import segment_features
 
     found = apply_method(folder)
     show(

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.extras import lacking_extra
 from core.ignitions.training.examples import Recipe
 from core.sources.columns.declarations import Moment
 from core.sources.history import read_history
@@ -58,6 +59,7 @@ def _show_form(last: dict[str, Any]) -> None:
     )
     show_uploader(_RECORDS)
     records = show_account(_RECORDS)
+    no_study = lacking_extra("tuning", "A study")
     with st.form("training", border=False):
         with st.container(horizontal=True):
             name = st.text_input("Model name", last["name"], max_chars=40)
@@ -68,9 +70,12 @@ def _show_form(last: dict[str, Any]) -> None:
             depth = st.selectbox(
                 "Study",
                 _STUDIES,
-                list(_STUDIES).index(last["depth"]),
+                list(_STUDIES).index("None" if no_study else last["depth"]),
+                disabled=bool(no_study),
                 help="Quick takes a minute or two, and full up to a quarter of an hour.",
             )
+        if no_study:
+            st.caption(text.plain(f"The model will be trained and tested, but not studied. {no_study}"))
         with st.expander("Your own columns"):
             mapped = st.text_area(
                 "Columns in another unit than ours, one a line as ours=yours",

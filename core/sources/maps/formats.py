@@ -1,8 +1,7 @@
 """One parser for each map format. None follows a link, runs a query or opens a file that the data names.
 
 GDAL picks its driver from a file's content, and some drivers fetch whatever that content asks for. So it
-sees only shapefiles and the tables of file geodatabases, checked by their first bytes and copied alone into
-an empty folder.
+sees only the tables of file geodatabases, checked by their first bytes and copied alone into an empty folder.
 """
 
 import html
@@ -11,7 +10,7 @@ import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,6 +24,7 @@ import pyarrow.parquet
 import shapely
 
 from ...errors import UserError
+from ...extras import lacking_extra
 from ..feeds.arcgis import error_in, has_more
 from ..tables.json_records import feature_table
 from ..tables.limits import MB, refuse_past, refuse_past_bytes
@@ -236,6 +236,8 @@ def _without_header(blob: Any) -> bytes | None:
 
 def parse_shapefile(name: str, parts: Mapping[str, bytes]) -> list[MapLayer]:
     """`parts` holds the content of each file by its suffix, such as "shp"."""
+    from .shapefiles import read_shapefile
+
     if missing := [f".{suffix}" for suffix in ("shx", "dbf") if suffix not in parts]:
         raise UserError(f"its shapefile has no {' or '.join(missing)} file. Zip all of its files together.")
     if not parts["shp"].startswith(_SHAPEFILE_MARK):
@@ -244,25 +246,22 @@ def parse_shapefile(name: str, parts: Mapping[str, bytes]) -> list[MapLayer]:
     words = np.frombuffer(parts["shx"], ">u4", offset=100)[1::2].astype(np.int64)
     refuse_past(len(words), MAX_SHAPES, "shapes")
     refuse_past_vertices(words // 8)
-    with TemporaryDirectory() as folder:
-        for suffix in parts.keys() & {"shp", "shx", "dbf", "cpg"}:
-            Path(folder, f"layer.{suffix}").write_bytes(parts[suffix])
-        layers = _read_with_gdal(Path(folder, "layer.shp"), "shapefile")
-    crs = parts.get("prj", b"").decode("utf-8-sig", "replace")
-    return [replace(layer, name=name, crs=crs) for layer in layers]
+    return [MapLayer(name, *read_shapefile(parts), parts.get("prj", b"").decode("utf-8-sig", "replace"))]
 
 
 def parse_geodatabase(parts: Mapping[str, bytes]) -> list[MapLayer]:
     """`parts` holds the content of each of a .gdb folder's `GEODATABASE_TABLE` files, by its name."""
     if not all(content.startswith(_GEODATABASE_MARKS) for content in parts.values()):
         raise UserError("its geodatabase is damaged.")
+    if lacking := lacking_extra("geodatabase", "reading it as it is"):
+        raise UserError(f"it is a geodatabase. Export it as a GeoPackage or a shapefile, since {lacking}")
     with TemporaryDirectory(suffix=".gdb") as folder:
         for name, content in parts.items():
             Path(folder, name).write_bytes(content)
-        return _read_with_gdal(Path(folder), "geodatabase")
+        return _read_with_gdal(Path(folder))
 
 
-def _read_with_gdal(path: Path, kind: str) -> list[MapLayer]:
+def _read_with_gdal(path: Path) -> list[MapLayer]:
     from pyogrio import list_layers
     from pyogrio.errors import DataLayerError, DataSourceError
     from pyogrio.raw import read
@@ -277,5 +276,5 @@ def _read_with_gdal(path: Path, kind: str) -> list[MapLayer]:
             vertices += shapely.get_num_coordinates(layers[-1].shapes).sum()
             refuse_past(vertices, MAX_VERTICES, "vertices")
     except (DataLayerError, DataSourceError) as error:
-        raise UserError(f"its {kind} is damaged, or of a kind that we cannot read.") from error
+        raise UserError("its geodatabase is damaged, or of a kind that we cannot read.") from error
     return layers

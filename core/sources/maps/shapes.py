@@ -45,7 +45,7 @@ def _esri_shape(geometry: dict[str, Any]) -> shapely.Geometry | None:
 
     match geometry:
         case {"rings": list(rings)}:
-            return _from_rings([shapely.LinearRing(flat(ring)) for ring in rings])
+            return from_rings([shapely.LinearRing(flat(ring)) for ring in rings])
         case {"paths": list(paths)}:
             return shapely.MultiLineString([flat(path) for path in paths])
         case {"points": list(points)}:
@@ -55,11 +55,12 @@ def _esri_shape(geometry: dict[str, Any]) -> shapely.Geometry | None:
     return None
 
 
-def _from_rings(rings: list[shapely.LinearRing]) -> shapely.Geometry:
+def from_rings(rings: list[shapely.LinearRing]) -> shapely.Geometry:
     """Outer rings run clockwise. Any other is a hole in the smallest of them round it, if there is one."""
-    areas = shapely.polygons(sorted(rings, key=lambda ring: shapely.Polygon(ring).area))
+    areas = shapely.polygons(rings)
     edges = shapely.get_exterior_ring(areas)
     inner, outer = (np.flatnonzero(shapely.is_ccw(edges) == is_inner) for is_inner in (True, False))
+    outer = outer[np.argsort(shapely.area(areas[outer]), kind="stable")]
     around, held = shapely.STRtree(areas[inner]).query(areas[outer], predicate="covers")
     shell_of = dict(zip(inner[held][::-1], outer[around][::-1], strict=True))
     shell = np.array([shell_of.get(ring, ring) for ring in range(len(edges))])

@@ -3,7 +3,6 @@ import pytest
 
 from core.errors import UserError
 from core.sources.wids import read_folds, read_training
-from core.wids import learners
 from core.wids.derived_measures import derive_features
 from core.wids.folds import assign_folds, predict_held_out
 from core.wids.learners import BoostingEffort
@@ -65,10 +64,10 @@ def test_too_few_hits_are_refused(training, new_fires):
 
 
 def test_a_missing_extra_is_named_before_any_fitting(training, new_fires, monkeypatch):
-    monkeypatch.setattr(learners, "find_spec", lambda name: None)
+    monkeypatch.setattr("core.extras.find_spec", lambda name: None)
     with pytest.raises(UserError, match="XGBoost and CatBoost") as refusal:
         make_submission(training, new_fires, "third-place")
-    assert "[wids]" in refusal.value.advice
+    assert "[wids]" in str(refusal.value)
 
 
 def test_derived_features_match_sums_on_paper(training):

@@ -1,0 +1,23 @@
+"""Adds one step to the build, which pyproject.toml otherwise describes: making the tables of places."""
+
+import compileall
+import runpy
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithPlaces(build_py):
+    def run(self) -> None:
+        super().run()
+        make_all = runpy.run_path("core/places/making.py")["make_all"]
+        if not self.editable_mode:
+            make_all(Path(self.build_lib, "second_engine/core/places/made"))
+            return
+        make_all()
+        for folder in ("core", "ui"):  # pip compiles every install but an editable one
+            compileall.compile_dir(folder, quiet=1)
+
+
+setup(cmdclass={"build_py": BuildWithPlaces})
