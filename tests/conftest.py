@@ -14,6 +14,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """A bare `pytest` is the quick run. Naming a path, or tests by `-k` or `-m`, brings in the slow ones."""
+    config.addinivalue_line("markers", "slow: needs a browser or real records, or takes seconds")
+    is_bare = config.args_source is not pytest.Config.ArgsSource.ARGS and not config.option.keyword
+    if is_bare and not config.option.markexpr:
+        config.option.markexpr = "not slow"
+
+
+def pytest_itemcollected(item):
+    if {"browser", "shared"} & set(item.fixturenames):
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def offline_with_own_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
