@@ -52,11 +52,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else noun + 's'}"
 
 
-def listed(names: Iterable[str], most: int = 3) -> str:
-    """`Chico, CA; Paradise, CA; Magalia, CA and 27 more`, each once."""
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - most:,} more" if len(unique) > most else ""
-    return "; ".join(unique[:most]) + more
+def listed(names: Iterable[str], most: int | None = 3, more: int = 0) -> str:
+    """`Elk, Oak and Ash`, or `Chico, CA; Paradise, CA and 27 more`. `more` counts any that are not given."""
+    given = list(names)
+    shown = given[:most]
+    more += len(given) - len(shown)
+    *some, last = shown + [f"{more:,} more"] * (more > 0) or [""]
+    between = "; " if any(", " in name for name in shown) else ", "
+    return f"{between.join(some)} and {last}" if some else last
 
 
 def fire_title(name: str) -> str:

@@ -5,13 +5,12 @@ import streamlit as st
 from ui.analyst import budget
 from ui.analyst.budget import BudgetKind
 from ui.analyst.track_record import choose_track_record, show_basis
-from ui.shell.choices import choose_tab
 from ui.shell.frame import page
 
 with page("Budget"):
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        kind = choose_tab("Budget", "budget", BudgetKind, size="medium")
+        kind = budget.choose_kind()
     if kind == BudgetKind.REPLAY:
         with controls:
             months = budget.choose_months()

@@ -166,6 +166,6 @@ def _also(group: list[Notice]) -> str:
     lines = [f"Also: {notice.lines[0]}" for notice in list(leads.values())[1:]]
     if group[0].kind == ORDER and (zones := len({notice.about[0] for notice in group}) - 1):
         lines.append(f"And {count(zones, 'more zone')}.")
-    if others := [notice.audience.name for notice in group if notice.audience.name not in said]:
+    if others := dict.fromkeys(notice.audience.name for notice in group if notice.audience.name not in said):
         lines.append(f"Also for {listed(others)}." if _topic(group[0]) == FIRE else f"Also {listed(others)}.")
     return "\n".join(" ".join(line.split()) for line in lines)

@@ -134,12 +134,14 @@ def _version(source: str) -> tuple[object, ...]:
         return book, looked.floor("h"), book.path.stat().st_ino  # a new log is another file
     if source != "reports" or not os.environ.get(REPORTS_SETTING):
         raise UserError(
-            f"There is no '{source}' to replay from. The log fills while the server runs; "
-            f"for saved reports, set {REPORTS_SETTING} to their folder."
+            f"There is no '{source}' to replay from. The log fills while the server runs.",
+            advice=f"For saved reports, set {REPORTS_SETTING} to their folder.",
         )
     folder = Path(os.environ[REPORTS_SETTING])
     if not folder.exists():
-        raise UserError(f"{REPORTS_SETTING} names {folder}, which does not exist.")
+        raise UserError(
+            f"The folder of saved reports, {folder}, does not exist.", advice=f"{REPORTS_SETTING} names it."
+        )
     return folder, folder.stat().st_mtime_ns
 
 

@@ -76,12 +76,12 @@ _NEEDED_KEYS: dict[str, tuple[str, dict[str, Callable[[Any], object]]]] = {
     "set_clock": ("change", {"time": datetime.fromisoformat, "speed": math.isfinite}),
 }
 
-_READ_ONLY = "cannot be opened for writing. Make it and its folder writable, or set SECOND_ENGINE_HOME"
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+_ELSEWHERE = "To keep it elsewhere, set SECOND_ENGINE_HOME."
 _CAUSES = {
     sqlite3.SQLITE_FULL: "is on a full disk. Free some space and try again",
     sqlite3.SQLITE_IOERR: "is on a disk that is full or failing. Free some space and try again",
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    **dict.fromkeys(_UNWRITABLE, "cannot be opened for writing. Make it and its folder writable"),
     sqlite3.SQLITE_BUSY: "is locked by another program. Close that program and try again",
 }
 _CUT_SHORT = "is damaged: it was cut short or partly overwritten"
@@ -385,8 +385,9 @@ def _explained(path: Path, opening: str) -> Iterator[None]:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if primary_code in _DAMAGE:
             raise DamagedLogError(_DAMAGE[primary_code], log) from error
-        raise LogError(f"{log} {_CAUSES.get(primary_code, f'failed: {error}')}.") from error
+        cause = _CAUSES.get(primary_code, f"failed: {error}")
+        raise LogError(f"{log} {cause}.", advice=_ELSEWHERE * (primary_code in _UNWRITABLE)) from error
     except OSError as error:
         raise LogError(
-            f"{log} cannot be opened ({error.strerror}). Fix that, or set SECOND_ENGINE_HOME."
+            f"{log} cannot be opened ({error.strerror}). Tell whoever runs this server.", advice=_ELSEWHERE
         ) from error

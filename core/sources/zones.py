@@ -72,6 +72,7 @@ FIELDS = {
 }
 
 _SHORTEST_CLEARANCE_MINUTES = 5
+_LONGEST_LABEL = 60
 _GENASYS_PREFIX = r"^US-[A-Z]{2}-X\w\w-"
 
 
@@ -154,6 +155,17 @@ def join_zones(layers: list[pd.DataFrame]) -> pd.DataFrame:
     zones = conform_zones(zones)[list(ZONE_COLUMNS)]
     zones.attrs = {"notices": notices}
     return zones
+
+
+def zone_labels(zones: pd.DataFrame) -> pd.Series:
+    """A zone's name, or else its id as the county posts it: `CAS-RIDGE`, not `US-CA-XLA-CAS-RIDGE`.
+
+    Two zones that would then read alike keep their whole ids.
+    """
+    whole = zones["name"].fillna(zones["zone_id"]).astype("str")
+    bare = whole.str.replace(_GENASYS_PREFIX, "", regex=True)
+    is_shared = whole.groupby(bare.to_numpy()).transform("nunique") > 1
+    return bare.mask(is_shared, whole).str[:_LONGEST_LABEL]
 
 
 def conform_zones(zones: pd.DataFrame) -> pd.DataFrame:

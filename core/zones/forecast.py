@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..sources.official import OFFICIAL_EXPORTS
+from ..sources.zones import zone_labels
 from .chances import ThreatModels
 from .closing import closing_fast, closing_inside, may_be_within
 from .geometry import Floats, nearest_points, to_plane
@@ -165,7 +166,7 @@ def make_forecast(
         listed = _distances(ground.fires.loc[focus], ground.zones).assign(status="inactive", is_own=True)
     zones = ground.zones.join(listed, how="inner")
     zones["official_part"] = status_on_part(zones, ground.zones)
-    zones["label"] = zones["name"].fillna(zones["zone_id"])
+    zones["label"] = zone_labels(zones)
     is_doubtful = zones[["official_disagreement", "official_unknown"]].notna().any(axis=1) | (
         zones["official_since"] < as_of - ORDER_IS_OLD_AFTER
     )

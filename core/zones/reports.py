@@ -4,6 +4,7 @@ import pandas as pd
 
 from ..places.sphere import is_placed
 from ..sources.predictions import LARGE_ACRES
+from ..words import listed
 
 RECENT = pd.Timedelta(hours=72)
 
@@ -28,8 +29,8 @@ def unplaced_notices(reports: pd.DataFrame) -> tuple[str, ...]:
     names = lost["name"].fillna(lost["fire_id"]).tolist()
     if not names:
         return ()
-    listed = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")
-    return (f"Large, but reported with no usable position: {listed}. Correct the position on the board.",)
+    named = listed(names, 10)
+    return (f"Large, but reported with no usable position: {named}. Correct the position on the board.",)
 
 
 def closed_words(reports: pd.DataFrame) -> pd.Series:

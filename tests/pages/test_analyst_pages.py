@@ -33,13 +33,15 @@ def upload(page, address, tmp_path, table, name="Budget"):
 
 def test_the_shipped_backtest_answers_at_once_on_the_first_screen(page, address):
     page.goto(f"{address}/Budget")
+    expect(page.locator(".sentence")).to_contain_text("the best simple rule")
+    expect(page.locator(".chart")).to_be_in_viewport(ratio=1)
+    page.get_by_text("Whole period").click()
     expect(page.locator(".sentence")).to_contain_text("The ceiling is")
     for name in ("Climatology", "Biggest first", "Random choice", "Ceiling"):
         expect(page.locator(".readings")).to_contain_text(name)
     expect(page.locator(".chart")).to_be_in_viewport(ratio=1)
     expect(page.locator(".detail")).to_contain_text("hindsight")
-    page.get_by_text("As fires arrive").click()
-    expect(page.locator(".sentence")).to_contain_text("the best simple rule")
+    page.wait_for_url(re.compile("budget=Whole"))
     page.get_by_text("With heat, 2026").click()
     counts = season_counts().query("engines == 3").groupby("player")["met"].sum()
     expect(page.locator(".sentence")).to_contain_text(f"reinforces {counts[Player.BOARD]} of")
@@ -136,6 +138,12 @@ def test_two_typed_costs_and_the_share_prevented_set_the_threshold(page, address
     page.get_by_label("Percent of escalations").fill("100")
     page.get_by_label("Percent of escalations").press("Enter")
     expect(page.locator(".sentence")).to_contain_text("send at 1.3% (1 in 79)")
+    page.reload()
+    page.get_by_label("Percent of escalations").fill("50")
+    page.get_by_label("Percent of escalations").press("Enter")
+    expect(page.locator(".sentence")).to_contain_text("send at 2.5% (1 in 40)")
+    page.get_by_role("button", name="Type two costs").click()
+    expect(page.get_by_label("Cost of a needless dispatch")).to_have_value("500.00")
 
 
 def test_a_file_gives_exact_counts_lasts_across_pages_and_stays_in_its_session(

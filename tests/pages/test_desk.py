@@ -162,6 +162,8 @@ def test_a_click_with_the_server_gone_says_so_and_is_never_applied(page, address
             banner.get_by_text("OK").dispatch_event("click")
             expect(banner).to_be_hidden()
         expect(page.get_by_text("Connection error")).to_be_visible()
+        expect(page.get_by_text("This page is out of date, and nothing can be saved")).to_be_visible()
+        expect(page.get_by_text("streamlit run")).to_be_hidden()
         press(page, page.locator(".row [data-decides]").last)
         expect(banner).to_contain_text("Not saved")
         line.is_cut = False

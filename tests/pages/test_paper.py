@@ -245,7 +245,7 @@ def test_the_hughes_brief_opens_with_the_zones_that_top_the_table(page, live, sh
 
 @pytest.mark.parametrize("name", ["Budget", "Cost", "Reliability"])
 def test_each_of_the_analysts_tables_names_its_record_and_filters(page, live, name):
-    page.goto(f"{live.address}/{name}?area=area:Great Basin")
+    page.goto(f"{live.address}/{name}?area=area:Great Basin&budget=Whole+period")
     basis = words(page.get_by_text("Source: backtest")).removeprefix("Source: ")
     settle(page)
     buttons = page.get_by_role("button", name=re.compile("^Download"))

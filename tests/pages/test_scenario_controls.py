@@ -70,6 +70,19 @@ def test_the_link_holds_every_choice_in_either_units_and_an_empty_box_is_the_for
     expect(page.get_by_text("Type a speed to use this direction")).to_be_visible()
 
 
+def test_looking_at_the_time_to_clear_changes_nothing(page, address):
+    page.goto(f"{address}/?wind_at=20ft")
+    enter(page, "Sustained wind, mph", "50")
+    expect(page.locator(".scenario-note")).to_contain_text("typed wind")
+    page.get_by_role("button", name="120 min to clear").click()
+    expect(page.get_by_label("Minutes to clear a zone")).to_have_value("120")
+    expect(page.get_by_role("radio", name="20 ft")).to_be_checked()
+    page.keyboard.press("Escape")
+    pick(page, "Fuel", "Brush or timber")
+    expect(page.locator(".scenario-note")).to_contain_text("in brush or timber, runs 5.8 mi")
+    expect(page.get_by_role("button", name="120 min to clear")).to_be_visible()
+
+
 def test_impossible_values_in_a_link_leave_the_defaults(page, address):
     page.goto(f"{address}/?wind_kmh=nan&wind_from=up&fuel=coal&clearance=-3&wind_at=1")
     expect(page.locator(".scenario-note")).to_contain_text("No wind is known")

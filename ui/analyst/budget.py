@@ -33,7 +33,7 @@ from core.evaluation.reliability import FEWEST_POSITIVES
 
 from ..shell import text
 from ..shell.address import AWAY_HOURS, COST_RATIOS
-from ..shell.choices import bound, choose, chosen, chosen_area, cost_ratio
+from ..shell.choices import bound, choose, choose_tab, chosen, chosen_area, cost_ratio
 from ..shell.frame import show_source
 from ..shell.provenance import Source
 from .download import Basis, offer_download, tagged
@@ -51,7 +51,7 @@ from .explorer import (
     show_explorer,
 )
 from .number_words import NONE, amount, interval, portion, signed
-from .track_record import ChosenRecord
+from .track_record import ChosenRecord, RecordKind
 
 _HINDSIGHT = "This is hindsight: the best-scored fires {} are picked after all have been seen."
 
@@ -63,6 +63,18 @@ class BudgetKind(StrEnum):
     DAILY = "Each area and day"
     ARRIVING = "As fires arrive"
     REPLAY = "With heat, 2026"
+
+
+def choose_kind() -> str:
+    """It opens on the budget that takes no hindsight, as hindsight understates the engines needed.
+
+    Only the shipped backtest, whole by year and cause, is sure to hold that one.
+    """
+    if chosen("budget") is None:
+        is_whole = not any(chosen(name) for name in ("model", "years", "causes", "period_slots"))
+        can_play = is_whole and chosen("record") == RecordKind.BACKTEST
+        choose("budget", str(BudgetKind.ARRIVING if can_play else BudgetKind.PERIOD))
+    return choose_tab("Budget", "budget", BudgetKind, size="medium")
 
 
 def show_period_budget(source: ChosenRecord) -> None:

@@ -145,7 +145,8 @@ def _view(case: Case, engine_cost: float | None) -> dict[str, Any]:
             f"{case.engines_today + added:,}",
             NONE if engine_cost is None else words.dollars(engine_cost * added),
         ]
-        stops.append(SliderStop(added, words.headline(case, added), basis, readings, tiles))
+        detail = f"{words.shortfall(case, added)} {basis}".strip()
+        stops.append(SliderStop(added, words.headline(case, added), detail, readings, tiles))
     top = max(usual["reinforced_high"].max(), *(max(each["y"]) for each in lines), 1) * 1.05
     axes = (
         ExplorerAxis("Engines added", (0, MOST_ADDED), round_ticks(0, MOST_ADDED)),

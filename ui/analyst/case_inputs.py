@@ -12,7 +12,7 @@ import streamlit as st
 
 from core.decisions.analysis.backtest import Backtest, load_backtest, saved_at
 from core.decisions.analysis.case import Case, Terms, make_case
-from core.decisions.analysis.case_boundary import SPOT, Boundary, inside_or_all, open_sites, town_sites
+from core.decisions.analysis.case_boundary import Boundary, town_sites
 from core.decisions.analysis.case_fleet import engines_of, own_units
 from core.decisions.analysis.case_record import (
     SeasonRecord,
@@ -20,6 +20,7 @@ from core.decisions.analysis.case_record import (
     record_of_counts,
     record_of_rows,
 )
+from core.decisions.analysis.case_sites import no_sites, station_sites, with_open_ground
 from core.decisions.dispatch.areas import Area, circle_round, usual_areas
 from core.decisions.dispatch.travel import agency_pace, reach_km
 from core.decisions.own_records import load_predictions
@@ -217,7 +218,7 @@ def _candidates(
     if sites.table is not None:
         return sites.table, source(sites.table, "site", sites.files[0].name), ""
     if chosen("candidates") == "roster":
-        return pd.DataFrame(columns=["name", *SPOT]), Source("Candidates", "today's stations"), ""
+        return no_sites(), Source("Candidates", "today's stations"), ""
     lack = ""
     if chosen("candidates") == "usgs":
         area = boundary.area if boundary.area != Area() else circle_round(record.fires)
@@ -227,22 +228,18 @@ def _candidates(
             st.stop()
         lack = reading.notice(pd.Timestamp.now("UTC")) or ""
         if reading.value is not None and len(reading.value):
-            found = inside_or_all(
-                boundary, reading.value.rename(columns={"station": "name"})[["name", *SPOT]]
-            )
+            found = station_sites(boundary, reading.value)
             return found, source(found, "fire station", "USGS", reading.fetched_at), lack
         lack = f"No USGS fire stations, so towns and open ground stand in. {reading.failure or ''}".strip()
     found = computed((ground, "towns"), partial(town_sites, boundary, record.fires))
     if chosen("candidates") == "towns":
         return found, source(found, "town", "GeoNames"), lack
-    grid = open_sites(boundary, found, reach_km(chosen("drive_minutes"), agency_pace()), is_metric())
-    name = (
-        f"GeoNames towns, and {len(grid):,} on open ground, which may have no road"
-        if len(grid)
-        else "GeoNames towns"
-    )
-    found = pd.concat([found, grid])
-    return found, source(found, "place", name), lack
+    km = reach_km(chosen("drive_minutes"), agency_pace())
+    every = with_open_ground(boundary, found, km, is_metric())
+    name = "GeoNames towns"
+    if in_the_open := len(every) - len(found):
+        name += f", and {in_the_open:,} on open ground, which may have no road"
+    return every, source(every, "place", name), lack
 
 
 @st.fragment(run_every=1)

@@ -58,6 +58,15 @@ def basis(case: Case) -> str:
     return f"This rests on {counted}{few}.{start}{how}"
 
 
+def shortfall(case: Case, added: int) -> str:
+    """Why escalations within reach go without, where that is most of them: more engines would not help."""
+    usual = case.usual.loc[added]
+    if usual["over_threshold"] >= usual["within_reach"] / 2:
+        return ""
+    share = "None" if usual["over_threshold"] < 0.05 else "Under half"
+    return f"{share} of those within reach got to the {case.terms.threshold:.1%} at which an engine is sent."
+
+
 def cost_sentence(usual: Any) -> str:
     """From the case table's row for a usual season."""
     if pd.isna(usual["yearly_cost"]):

@@ -9,10 +9,12 @@ import streamlit as st
 
 from core.decisions.analysis.cost import RATIOS
 from core.decisions.analysis.cost_curves import Limit, binding_limits, cost_curve, winning_ranges
+from core.words import listed
 
 from ..shell import text
 from ..shell.address import COST_RATIOS, TYPED_COSTS
 from ..shell.choices import bound, choose, chosen, cost_ratio, key_showing
+from ..shell.frame import popover
 from ..shell.palette import palette
 from .download import Basis, offer_download, tagged
 from .explorer import (
@@ -36,7 +38,9 @@ _PER = 1000  # net benefit is shown for this many fires
 
 def choose_costs() -> None:
     """Two typed costs, as another way to set the ratio."""
-    with st.popover("Type two costs"):
+    if not (costs := popover("Type two costs", "two_costs")).open:
+        return
+    with costs:
         for label, name, shown in (
             ("Cost of a missed escalation", "missed_cost", _missed_cost()),
             ("Cost of a needless dispatch", "needless_cost", chosen("needless_cost")),
@@ -174,7 +178,7 @@ def _summary(own: pd.DataFrame) -> str:
 
 def _spans(ranges: list[tuple[float, float]]) -> str:
     spans = [f"{low:,g}" if low == high else f"{low:,g} to {high:,g}" for low, high in ranges]
-    return " and ".join(filter(None, [", ".join(spans[:-1]), *spans[-1:]])) or "at none"
+    return listed(spans, None) or "at none"
 
 
 def _view(curve: pd.DataFrame, model: str, unit_cost: float | None) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def choose_filters(
     on = {column: tuple(values) for column, values in filters.items() if values}
     if on:
         with st.container(key="filtered", horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f":primary-badge[Filtered] {text.plain(filter_words(on))}", width="content")
+            st.markdown(f":green-badge[Filtered] {text.plain(filter_words(on))}", width="content")
             st.button("Clear", type="tertiary", on_click=_clear, help="An area is cleared for every page.")
     return on, unmet
 

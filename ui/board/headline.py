@@ -11,6 +11,7 @@ from core.decisions.dispatch.advice import REINFORCE
 from core.decisions.dispatch.briefing import Caution, Point, Topic, briefing, cautions, is_just_large
 from core.decisions.dispatch.flags import Flag, Level, flags_of
 from core.watch.board import Board
+from core.words import listed
 
 from ..shell import text
 from ..shell.choices import is_metric
@@ -144,12 +145,12 @@ def _say(point: Point, named: int, board: Board, metric: bool) -> str:
         more = f" and at {text.count(rest, 'more place')}" if rest else ""
         return f"Heat near {town}{more} has no report."
     fires = [board.fires.loc[row] for row in point.rows[:named]]
-    first, names = fires[0], _listed([*map(_name, fires)], rest)
+    first, names = fires[0], listed(map(_name, fires), None, rest)
     size = text.size(first["acres"], metric)
     match point.topic:
         case Topic.FLAGGED | Topic.DANGEROUS | Topic.GROWING:
             following = [_name(board.fires.loc[row]) for row in point.rows[named : named + 1]]
-            more = f" Next: {_listed(following, rest - 1)}." if rest else ""
+            more = f" Next: {listed(following, more=rest - 1)}." if rest else ""
             return " ".join(_flagged(fire, board, metric) for fire in fires) + more
         case Topic.JUST_LARGE:
             return f"{names} just went large{_far_past(first, board, metric) * (count == 1)}."
@@ -164,7 +165,7 @@ def _say(point: Point, named: int, board: Board, metric: bool) -> str:
             ]
             if any(_unit(fire, "") for fire in fires):
                 return "Reinforce " + "; ".join([*sends, f"and {rest:,} more"] if rest else sends) + "."
-            return f"Reinforce {_listed(sends, rest)}."
+            return f"Reinforce {listed(sends, None, rest)}."
         case Topic.NO_ENGINE:
             if first.get("is_out_of_reach"):
                 return f"No engine in reach for {names}."
@@ -226,11 +227,6 @@ def _name(fire: pd.Series) -> str:
 
 def _clipped(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-
-
-def _listed(names: list[str], rest: int) -> str:
-    *some, last = [*names, f"{rest:,} more"] if rest else names
-    return f"{', '.join(some)} and {last}" if some else last
 
 
 def _threshold(board: Board) -> str:

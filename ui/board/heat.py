@@ -7,6 +7,7 @@ from core.heat.measures import HeatState
 from core.shift.book import Fire
 from core.sources.fires import EXERCISE
 from core.watch.board import Board
+from core.words import listed
 
 from ..shell import text
 from ..shell.choices import is_metric
@@ -43,9 +44,9 @@ def shared_words(fire: Fire, board: Board) -> str:
     names = [
         name.removeprefix(f"{EXERCISE} ")[:24] for name in board.own_heat.shared.get(fire["fire_id"], [])
     ]
-    if len(names) > _MOST_SHARERS:
-        names[_MOST_SHARERS:] = [f"{len(names) - _MOST_SHARERS} more"]
-    return f"Shares this heat with {' and '.join(names)}: it may be only one fire's." if names else ""
+    return (
+        f"Shares this heat with {listed(names, _MOST_SHARERS)}: it may be only one fire's." if names else ""
+    )
 
 
 def heat_sentences(fire: Fire, board: Board) -> str:

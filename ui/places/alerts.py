@@ -22,6 +22,7 @@ from core.alerts.settings import link_caution
 from core.alerts.wording import clock_time
 from core.decisions.dispatch.areas import Area, parse_area, usual_areas
 from core.shift.book import Desk
+from core.sources.my_places import kept_places
 
 from ..shell import text
 from ..shell.choices import chosen_area
@@ -98,7 +99,7 @@ def _problems(status: AlertStatus) -> list[str]:
     if not (status.channels or problems):
         problems.append("Nobody will be alerted. Ask whoever runs this server to add an address.")
     elif status.channels and not (
-        kept_areas() or any(watch.places or watch.areas for watch in status.watches)
+        kept_places() or kept_areas() or any(watch.places or watch.areas for watch in status.watches)
     ):
         problems.append("Nothing is watched yet. Add a place or a dispatch area.")
     for channel in status.channels:

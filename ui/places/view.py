@@ -1,4 +1,4 @@
-"""The My places page, from top to bottom. It is one column, made for a phone."""
+"""The My places page, from top to bottom. On a phone it is one column, with the news first."""
 
 from contextlib import suppress
 from html import escape
@@ -12,6 +12,7 @@ from core.alerts.notice import NOT_AN_ORDER
 from core.errors import UserError
 from core.shift.book import Desk
 from core.sources.my_places import kept_places, places_revision
+from core.sources.zones import zone_labels
 from core.watch.board import log_revision
 from core.watch.feeds import FEEDS
 from core.watch.listing import Listing
@@ -41,7 +42,8 @@ _FIRST_PLACES, _FIRST_FIRES, _FIRST_ORDERS = 6, 3, 3
 
 def show_places() -> None:
     st.html(_STYLE)
-    with st.container(key="places", gap="xsmall"):
+    news, setup = st.container(key="places").columns([3, 2], gap="medium")
+    with news:
         if places_revision() and not chosen("fires"):  # the exercise must not stand in for a silent feed
             choose("fires", "live")
         listing = chosen_fires()
@@ -54,6 +56,7 @@ def show_places() -> None:
                     "", "Name the places that you answer for.", ["This page then says what threatens them."]
                 )
                 show_acknowledge()
+    with setup, st.container(gap="xsmall"):
         show_editor(places)
         show_alerts()
         st.session_state["just_drawn"] = True
@@ -120,6 +123,7 @@ def _show_headline(flag: str, headline: str, lines: list[str]) -> None:
 def _show_place(words: PlaceWords, asked_fire: str | None, has_map: bool) -> None:
     situation = words.situation
     orders, spots = words.own(situation.orders), words.own(situation.spots)
+    orders = orders.assign(label=zone_labels(orders))
     fires = sorted(
         (fire for _, fire in words.own(situation.fires).iterrows()),
         key=lambda fire: asked_fire not in fire["ids"],
@@ -127,9 +131,8 @@ def _show_place(words: PlaceWords, asked_fire: str | None, has_map: bool) -> Non
     worth_opening = sum(fire["stage"] > Stage.NONE or asked_fire in fire["ids"] for fire in fires)
     opened = min(max(worth_opening, 1), _FIRST_FIRES)
     said = [_order_html(words, order) for _, order in orders[:_FIRST_ORDERS].iterrows()]
-    said += [f"<p>And {len(orders) - _FIRST_ORDERS:,} more zones with a status.</p>"] * (
-        len(orders) > _FIRST_ORDERS
-    )
+    if others := words.other_orders(orders[_FIRST_ORDERS:]):
+        said.append(f"<p>{escape(others)}</p>")
     with st.container(border=True, gap="xsmall"):
         official = "".join(said) or f"<p>{words.no_order()}</p>"
         st.html(f'<div class="place"><h2>{escape(words.place.name)}</h2>{official}</div>')
@@ -139,14 +142,15 @@ def _show_place(words: PlaceWords, asked_fire: str | None, has_map: bool) -> Non
             _show_facts(fire_title(fire["name"]), words.fire_facts(fire))
             st.page_link("pages/Threat.py", label="Zones and wind", query_params={"fire": fire["fire_id"]})
         if rest := [f"{fire['name']} ({text.gap(fire['km'], words.metric)})" for fire in fires[opened:]]:
-            st.caption(text.plain(f"Also near: {', '.join(rest)}."))
+            st.caption(text.plain(f"Also near: {listed(rest, None)}."))
         if has_map:
             show_place_map(words.place, words.own(situation.fires), spots)
 
 
 def _order_html(words: PlaceWords, order: Any) -> str:
     color = OFFICIAL.get(order["official"], "currentColor")
-    return f'<p class="official" style="border-color:{color}">{escape(words.order(order))}</p>'
+    zone, said = map(escape, words.order(order))
+    return f'<p class="official" style="border-color:{color}"><b>{zone}:</b> {said}</p>'
 
 
 def _show_facts(title: str, facts: dict[str, str], kind: str = "fire") -> None:

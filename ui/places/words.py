@@ -26,7 +26,7 @@ from core.zones.model import HORIZONS
 from core.zones.threat import CHANCE_COLUMNS, DEFAULT_RADIUS_KM
 
 from ..shell import text
-from ..threat.words import official_sentence
+from ..threat.words import official_label, official_sentence
 
 _HOUR = pd.Timedelta(hours=1)
 _NAMED = 10
@@ -74,9 +74,14 @@ class PlaceWords:
     def own(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["place_id"] == self.place.place_id]
 
-    def order(self, order: Any) -> str:
-        area = order["zone_id"] if pd.isna(order["name"]) else order["name"]
-        return f"{area}: {official_sentence(order, self.situation.as_of, self.place.time_zone)}"
+    def order(self, order: Any) -> tuple[str, str]:
+        """The zone, and what is said of it."""
+        return order["label"], official_sentence(order, self.situation.as_of, self.place.time_zone)
+
+    def other_orders(self, orders: pd.DataFrame) -> str:
+        """Those that there is no room to tell in full."""
+        named = [f"{order.label} ({official_label(order)})" for order in orders.itertuples()]
+        return f"Also {listed(named, _NAMED)}." if named else ""
 
     def no_order(self) -> str:
         if self.situation.knows_orders(self.place.place_id):
@@ -201,7 +206,7 @@ def quiet_words(situation: PlacesSituation, places: list[Place]) -> str:
 
 def lacking_words(situation: PlacesSituation) -> str:
     kinds = dict.fromkeys(_SOURCE_KINDS[source.kind] for source in situation.sources if source.is_down)
-    return f"Out of date or missing: {listed(kinds, len(kinds))}. A fire may be missed." if kinds else ""
+    return f"Out of date or missing: {listed(kinds, None)}. A fire may be missed." if kinds else ""
 
 
 def source_words(source: SourceAge, now: pd.Timestamp) -> str:

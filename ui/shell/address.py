@@ -82,7 +82,7 @@ CHOICES = {
     "causes": Choice(()),
     "filters": Choice(()),  # each a column and a value, joined by a colon
     # Budget
-    "budget": Choice("Whole period"),
+    "budget": Choice(None),  # the page picks one that its track record can answer
     "period_slots": Choice(None, _ENGINES),
     "daily_slots": Choice(1, _ENGINES),
     "engines": Choice(1, _ENGINES),

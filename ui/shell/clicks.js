@@ -9,6 +9,9 @@ const WORDS = {
   slow: "Not saved yet: waiting for the server.",
   // The server may have saved it and failed before it could say so.
   lost: "Not saved, unless the board shows it once the server is back. It will not be applied later.",
+  advice:
+    "The server is not answering. This page is out of date, and nothing can be saved. It comes back by itself: " +
+    "until then, log decisions on paper. If it lasts, check your network and call whoever runs the server.",
 };
 
 const app = document.querySelector('[data-testid="stApp"]');
@@ -71,8 +74,17 @@ function onGesture(event) {
 
 for (const type of ["pointerdown", "click", "keydown", "change"]) addEventListener(type, onGesture, true);
 
+// Streamlit's dialog tells its reader to type a command in a terminal.
+const advice = Object.assign(document.createElement("p"), { className: "cut-off-advice", textContent: WORDS.advice });
+const rewording = new MutationObserver(() => {
+  const title = [...document.querySelectorAll('[role="dialog"] > h2')].find((each) => each.textContent === "Connection error");
+  if (title && !advice.isConnected) title.nextElementSibling.prepend(advice);
+});
+
 new MutationObserver(() => {
   document.body.classList.toggle("is-cut-off", !isConnected());
+  if (isConnected()) rewording.disconnect();
+  else rewording.observe(document.body, { childList: true, subtree: true });
   if (!isConnected()) {
     redraw = "due";
     dispatchEvent(new Event("connection-lost"));

@@ -7,7 +7,6 @@ import streamlit as st
 from core.errors import UserError
 from core.settings import SHIPPED_DATA
 from core.shift.replay import (
-    REPORTS_SETTING,
     open_exercise,
     open_replay,
     replay_days,
@@ -85,7 +84,7 @@ def _show_replay() -> None:
     if not sources:
         st.info(
             "There is no past day to play yet. The log records the live feed while the server runs. "
-            f"For saved reports, set `{REPORTS_SETTING}` to their folder and start the dashboard again."
+            "Whoever runs it can also add saved reports."
         )
         return
     # A closed popover forgets its widgets, so they start from the replay that is open.

@@ -15,6 +15,7 @@ from .address import COST_RATIOS, NEW_HOURS
 from .browser import NAME_LENGTH, remember_browser
 from .choices import bound, check_models, mirror_choices, show_given_up
 from .clicks import show_receipt, watch_clicks
+from .focus import keep_focus
 from .sign_in import require_sign_in, show_account, signed_in_name
 
 _DESK_PAGES = {
@@ -85,6 +86,7 @@ def _show_navigation(current: str) -> None:
         settings = popover("Settings", "settings", type="tertiary", size="medium")
         remember_browser()
         watch_clicks()
+        keep_focus()
     if settings.open:
         with settings:
             _show_settings()

@@ -8,10 +8,10 @@ import pandas as pd
 from core.decisions.threat_areas import ids_in_area, zones_in_area
 from core.errors import UserError
 from core.shift.handoff import LEAST_ZONE_CHANCE, threatened_zones, unestimated_fires
-from core.sources.questions import listed
 from core.watch.board import Board
 from core.watch.service import running_watch
 from core.watch.threat_reports import fires_weather
+from core.words import listed
 from core.zones.forecaster import ThreatForecaster
 from core.zones.situation import knows_statuses
 from core.zones.states import Basis
@@ -115,5 +115,5 @@ def _fire_warnings(board: Board, forecaster: ThreatForecaster, words: Words) -> 
             f"Largest: {largest}."
         )
     if forecast.seen_in_training:
-        warnings.append(f"Seen in training: {listed(forecast.seen_in_training)}.")
+        warnings.append(f"Seen in training: {listed(forecast.seen_in_training, None)}.")
     return warnings

@@ -9,10 +9,10 @@ import streamlit as st
 from core.errors import UserError
 from core.shift.book import Desk
 from core.shift.roster_drafts import EDITED, changes_by, finished, with_statuses_kept
-from core.sources.questions import listed
 from core.sources.roster import KINDS, MAX_NAME, ROSTER_COLUMNS
 from core.watch.board import Board
 from core.watch.stations import stations_near
+from core.words import listed
 
 from ..shell import text
 from ..shell.deciding import decide, noting_refusal
@@ -124,7 +124,7 @@ def _save(board: Board, draft: Draft) -> None:
         # A unit that was renamed while out would come back as a second, free one.
         if kept := changes_by(roster, units).kept:
             raise UserError(
-                f"Not saved: release {listed(kept)} from the fire before you remove or rename it."
+                f"Not saved: release {listed(kept, None)} from the fire before you remove or rename it."
             )
 
         def save(desk: Desk) -> None:

@@ -11,11 +11,11 @@ from core.settings import SHIPPED_DATA
 from core.shift.book import Desk, real_book
 from core.shift.roster_drafts import EDITED, Changes, changes_by
 from core.shift.rosters import units_of
-from core.sources.questions import listed
 from core.sources.roster import KINDS, MAX_UNITS, ROSTER_COLUMNS, STATUSES, read_roster, unit_key
 from core.sources.uploads import Purpose, Reading
 from core.watch.board import Board
 from core.watch.known import read_log
+from core.words import listed
 
 from ..shell import text
 from ..shell.account import show_account
@@ -103,9 +103,10 @@ def _show_standing(board: Board, units: pd.DataFrame) -> None:
     if state.has_roster(board.area.key) and (
         unnamed := [e for e in state.committed(board.area.key) if not e.unit]
     ):
+        fires = listed((entry.name for entry in unnamed), None)
         st.warning(
             text.plain(
-                f"{text.count(len(unnamed), 'engine')} with no name: at {listed([e.name for e in unnamed])}. "
+                f"{text.count(len(unnamed), 'engine')} with no name: at {fires}. "
                 "If one is on this roster, it shows as free. Release it on the board, and send it by name."
             )
         )

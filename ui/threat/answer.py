@@ -15,7 +15,7 @@ from core.zones.timetable import Timetable
 
 from ..shell import text
 from ..shell.provenance import Provenance, Source, each_once, listing_flag
-from .headline import headline
+from .headline import headline_parts
 from .scenario_words import FUEL_WORDS, LABEL, NO_SCENARIO, scenario_sentences, wind_words
 from .source import map_doubts
 from .words import NO_ALL_CLEAR, Words
@@ -38,8 +38,12 @@ class Answer:
         return self.timetable.zones
 
     @cached_property
+    def headline_parts(self) -> tuple[str, str]:
+        return headline_parts(self.words, self.zones, self.hours)
+
+    @property
     def headline(self) -> str:
-        return headline(self.words, self.zones, self.hours)
+        return " ".join(filter(None, self.headline_parts))
 
     @cached_property
     def scenario_sentences(self) -> list[str]:

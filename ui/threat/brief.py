@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from core.words import listed
 from core.zones.colors import OFFICIAL
 from core.zones.geometry import boxes_around, to_plane
 from core.zones.model import HORIZONS
@@ -16,7 +17,7 @@ from ..shell.palette import LIGHT
 from ..shell.paper import fill_paper
 from .answer import Answer, official_words
 from .map import fill_keys, zone_colour
-from .words import NO_ALL_CLEAR, OFFICIAL_WORDS, Words, names, outcome, residents
+from .words import NO_ALL_CLEAR, OFFICIAL_WORDS, Words, outcome, residents
 
 _ROWS = 8
 _NAMED = 3
@@ -62,7 +63,7 @@ def _horizon(words: Words, hours: int, outside: pd.DataFrame) -> dict[str, Any]:
     total, column = words.forecast.totals.loc[hours], f"prob_{hours}h"
     likely = outside[outside[column] >= _LIKELY].sort_values(column, ascending=False)
     first = [f"{zone.label} {text.percent(getattr(zone, column))}" for zone in likely[:_NAMED].itertuples()]
-    named = names(first, len(likely)) if first else ""
+    named = listed(first, None, len(likely) - len(first))
     is_open = words.forecast.has_estimate and not total["is_expired"]
     return {
         "hours": hours,

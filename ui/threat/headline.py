@@ -2,26 +2,33 @@
 
 import pandas as pd
 
+from core.words import listed
 from core.zones.deciding import Basis
 from core.zones.forecast import WORTH_NAMING
 from core.zones.threat import REACH_KM
 
 from ..shell import text
-from .words import Words, flags, names, people_total
+from .words import Words, flags, people_total
 
 _NAMED = 3
 
 
 def headline(words: Words, zones: pd.DataFrame, hours: int) -> str:
     """`zones` are a timetable's."""
+    return " ".join(filter(None, headline_parts(words, zones, hours)))
+
+
+def headline_parts(words: Words, zones: pd.DataFrame, hours: int) -> tuple[str, str]:
+    """What presses now, and what comes next, if anything does."""
     forecast, fire = words.forecast, words.forecast.fire
     if fire is not None and pd.notna(fire["inactive"]):
-        return f"{fire['name']} {'was' if pd.isna(fire['closed']) else 'is'} {fire['inactive']}: no estimate."
+        verb = "was" if pd.isna(fire["closed"]) else "is"
+        return f"{fire['name']} {verb} {fire['inactive']}: no estimate.", ""
     subject = "an active fire" if fire is None else fire["name"]
     if zones.empty:
         if fire is None and forecast.counted.empty:
-            return "No active fire on this list is large, mapped or likely to grow."
-        return f"No zone or town on this list lies within {words.distance(REACH_KM)} of {subject}."
+            return "No active fire on this list is large, mapped or likely to grow.", ""
+        return f"No zone or town on this list lies within {words.distance(REACH_KM)} of {subject}.", ""
     pressing = zones[zones["is_pressing"]]
     due, later = pressing[pressing["is_due"]], pressing[~pressing["is_due"]]
     is_near = (later["status"] == "within") & later["arrival"].isna()
@@ -32,7 +39,7 @@ def headline(words: Words, zones: pd.DataFrame, hours: int) -> str:
     if len(due):
         lead = f"{_why_due(words, due)} decide now on {_named(words, due)}."
     elif len(near):
-        lead = f"Within {words.radius} of {subject}, with no known order: {_named(words, near)}."
+        lead = f"Within {words.radius} of {subject}, with {_no_order(near)}: {_named(words, near)}."
     elif len(ordered := zones["is_ordered"][zones["status"] == "within"]) and ordered.all():
         lead = f"Every {_noun(zones)} within {words.radius} of {subject} is under an order."
     elif later["arrival"].notna().any():
@@ -40,9 +47,9 @@ def headline(words: Words, zones: pd.DataFrame, hours: int) -> str:
     else:
         lead = f"No {_noun(zones)} is within {words.radius} of {subject}."
     if len(due) and len(near):
-        return f"{lead} Next: {_label(words, near.iloc[0])}, already within {words.radius}."
+        return lead, f"Next: {_label(words, near.iloc[0])}, already within {words.radius}."
     is_labelled = bool((due["arrival_basis"] == Basis.WIND).any())
-    return f"{lead} {_next(words, later, hours, is_labelled)}".strip()
+    return lead, _next(words, later, hours, is_labelled)
 
 
 def within_words(words: Words) -> str:
@@ -86,7 +93,11 @@ def _why_due(words: Words, due: pd.DataFrame) -> str:
     subject = "Fire" if fire is None else fire["name"]
     if Basis.CLOSING in bases:
         return f"{subject} is closing fast:"
-    return f"{subject} is in or beside {text.count(len(due), _noun(due))} with no known order:"
+    return f"{subject} is in or beside {text.count(len(due), _noun(due))} with {_no_order(due)}:"
+
+
+def _no_order(zones: pd.DataFrame) -> str:
+    return "no firm order" if (zones["official"] == "order").any() else "no known order"
 
 
 def _noun(zones: pd.DataFrame) -> str:
@@ -94,7 +105,8 @@ def _noun(zones: pd.DataFrame) -> str:
 
 
 def _named(words: Words, zones: pd.DataFrame) -> str:
-    return names([_label(words, zone) for _, zone in zones.head(_NAMED).iterrows()], len(zones))
+    first = [_label(words, zone) for _, zone in zones.head(_NAMED).iterrows()]
+    return listed(first, None, len(zones) - len(first))
 
 
 def _label(words: Words, zone: pd.Series) -> str:

@@ -49,7 +49,7 @@ def show_scenario_controls() -> Plan:
             placeholder="forecast",
             label_visibility="collapsed",
             width=100,
-            **_tied("wind_kmh", shown, lambda typed: round(speed.stored(typed), 1)),
+            **_filled("wind_kmh", shown, lambda typed: round(speed.stored(typed), 1)),
         )
         st.markdown(f"{speed.unit} from", width="content")
         point = None if plan.from_degrees is None else chosen("wind_from")
@@ -64,22 +64,26 @@ def show_scenario_controls() -> Plan:
 
 
 def _show_more(plan: Plan) -> None:
+    """Not `_filled`: in a closed popover a widget misses the session's value, and reports its default."""
     st.number_input(
         "Minutes to clear a zone",
         min_value=0,
         max_value=LONGEST_CLEARANCE_MINUTES,
         step=15,
+        value=plan.clearance_minutes,
         **_tied("clearance", plan.clearance_minutes),
     )
     st.caption(
         "From the decision until the last person is out, for a zone whose file gives no time of its own. "
         f"The default of {DEFAULT_CLEARANCE_MINUTES} is our assumption: use your evacuation plan's figure."
     )
+    height = _AT_20_FT if plan.is_at_20_ft else "10m"
     st.radio(
         "Height of a typed wind",
         list(_HEIGHTS),
+        list(_HEIGHTS).index(height),
         format_func=_HEIGHTS.__getitem__,
-        **_tied("wind_at", _AT_20_FT if plan.is_at_20_ft else "10m"),
+        **_tied("wind_at", height),
     )
     st.caption(
         "Type the sustained wind in the open, not the gusts. A reading at eye level is far too low. "
@@ -95,14 +99,20 @@ def _pick(
     label: str, name: str, options: Sequence[Any], value: Any, index: int | None, width: int, **more: Any
 ) -> None:
     st.selectbox(
-        label, options, index, label_visibility="collapsed", width=width, **more, **_tied(name, value)
+        label, options, index, label_visibility="collapsed", width=width, **more, **_filled(name, value)
     )
 
 
+def _filled(name: str, shown: Any, stored: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
+    """`_tied`, and filled by the session, as a widget with a default cannot be emptied."""
+    tie = _tied(name, shown, stored)
+    st.session_state.setdefault(tie["key"], shown)
+    return tie
+
+
 def _tied(name: str, shown: Any, stored: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
-    """Ties a widget to a choice. It is filled by the session, as one with a default cannot be emptied."""
+    """Ties a widget to a choice."""
     key = key_showing(name, shown)
-    st.session_state.setdefault(key, shown)
 
     def keep() -> None:
         value = st.session_state[key]

@@ -80,7 +80,7 @@ def chosen_radius_km() -> float:
 
 
 def show_files_button() -> None:
-    with st.popover("Perimeters and zones", icon=":material/upload_file:"):
+    with st.popover("Perimeters and zones", key="threat-files"):
         for purpose, columns in _HELP.items():
             show_uploader(purpose, f"{_FORMATS} {columns}")
         st.caption(PRIVACY)

@@ -77,7 +77,7 @@ def show_threat() -> None:
         listing = chosen_fires()
         revisions = _revisions(listing)  # before the threat is read, so that no news is missed
         show_area_picker(areas_of(listing.fires), width=170)
-        pickers = st.container(horizontal=True, width="content", gap="xsmall")
+        pickers = st.container(key="threat-pickers", horizontal=True, width="content", gap="xsmall")
         show_files_button()
     show_fires_notes()
     if not show_map_accounts():
@@ -144,7 +144,10 @@ def _show_forecast(forecaster: ThreatForecaster, focus: str | None, layers: Prov
         left, right = st.container(key="threat-main").columns([11, 10], gap="small")
         with left, st.container(gap="xsmall"):
             _show_scenario(answer)
-            _show_zones(answer, forecaster)
+            with st.container(gap="xsmall"):
+                _show_zones(answer, forecaster)
+            with st.container(key="threat-sources"):
+                show_source("; ".join(map(layers.aged, layers.sources)))
         with right, st.container(key="threat-map", gap="xsmall"):
             with st.container(gap="xsmall"):
                 if words.forecast.has_estimate:
@@ -187,16 +190,16 @@ def _show_answer(answer: Answer) -> None:
     flag, layers = answer.provenance.flag, answer.layers
     chip = f'<span class="flag">{flag}</span> ' * bool(flag)
     simulated = "Simulated. " * answer.words.forecast.is_exercise
+    now, later = map(escape, answer.headline_parts)
     st.html(
-        f'<div class="headline threat-answer"><h2>{chip}'
-        f'<span class="lead">{escape(answer.headline)}</span></h2>'
+        f'<div class="headline threat-answer"><h1>{chip}'
+        f'<span class="lead">{now} <span class="next">{later}</span></span></h1>'
         f"<p>{simulated}{escape(answer.facts)} {answer.weather_html}</p></div>"
     )
-    with st.container(key="threat-sources", gap=None):
+    with st.container(key="threat-warnings", gap=None):
         said = map_doubts()
         if unsaid := [warning for warning in layers.warnings if warning not in said]:
             st.warning(text.plain(" ".join(unsaid)))
-        show_source("; ".join(map(layers.aged, layers.sources)))
 
 
 def _show_scenario(answer: Answer) -> None:
@@ -214,8 +217,12 @@ def _show_scenario(answer: Answer) -> None:
 def _show_zones(answer: Answer, forecaster: ThreatForecaster) -> None:
     words, hours = answer.words, answer.hours
     with st.container(horizontal=True, gap="xsmall"):
-        label = "Find a zone, or the fires near a town"
-        query = st.text_input(label, placeholder=label, label_visibility="collapsed", key="threat_find")
+        query = st.text_input(
+            "Find a zone, or the fires near a town",
+            placeholder="Find a zone or town",
+            label_visibility="collapsed",
+            key="threat_find",
+        )
         offer_downloads(answer)
     with st.container(gap="xsmall"):
         has_fires = show_fires_near(forecaster, query)
@@ -232,7 +239,7 @@ def _show_zones(answer: Answer, forecaster: ThreatForecaster) -> None:
     if is_chosen.any():
         show_zone(words, answer.zones[is_chosen].iloc[0])
     if is_long:
-        st.checkbox(f"List all {len(zones):,}, and not only the first {_FIRST_ROWS}", key="threat_unfold")
+        st.checkbox(f"List all {len(zones):,}, not just the first {_FIRST_ROWS}", key="threat_unfold")
 
 
 def _show_horizons(words: Words, chosen_hours: int) -> None:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from core.places.clock import time_zones
 from core.sources.predictions import LARGE_ACRES
-from core.sources.questions import listed
 from core.units import KM_PER_MILE
+from core.words import listed
 from core.zones.forecast import HOUR, ThreatForecast
 from core.zones.model import HORIZONS
 from core.zones.people import people_expected, possible_districts
@@ -102,7 +102,7 @@ class Words:
         if self._counts_zones:
             return (
                 f"Zones expected, on average, to have the fire within {self.radius}. {self.left_out(hours)} "
-                "For people, download the census under Perimeters and zones."
+                "The census, under Perimeters and zones, can add the rest."
             )
         note = f"People expected to have the fire within {self.radius}."
         return note if self.is_expired(hours) else f"{note} {self.left_out(hours)}"
@@ -183,12 +183,11 @@ class Words:
         if fire is not None and fire["percent_contained"] > 0 and pd.isna(fire["inactive"]):
             said.append(f"Reported {fire['percent_contained']:.0f}% contained.")
         if len(fast := forecast.zones["label"][forecast.zones["closing_fast"]]):
-            said.append(f"Closing fast on {names(list(fast[:2]), len(fast))}.")
+            said.append(f"Closing fast on {listed(fast, 2)}.")
         if len(near := forecast.zones["label"][forecast.zones["may_be_within"]]):
-            listing = names(list(near[:2]), len(near))
-            said.append(f"By heat or size, it may already be within {self.radius} of {listing}.")
+            said.append(f"By heat or size, it may already be within {self.radius} of {listed(near, 2)}.")
         if forecast.seen_in_training:
-            said.append(f"Seen in training: {listed(forecast.seen_in_training)}.")
+            said.append(f"Seen in training: {listed(forecast.seen_in_training, None)}.")
         return said
 
     def behind(self, outgrown: pd.Series, most: int = 2) -> list[str]:
@@ -208,12 +207,6 @@ class Words:
             f"Official status not understood for {text.count(unknown, 'zone')}: see the table.": unknown,
         }
         return [doubt for doubt, count in doubts.items() if count]
-
-
-def names(first: list[str], count: int) -> str:
-    """`Altadena, Pasadena and 12 more`, from the first few of `count`."""
-    *most, last = [name[:60] for name in first] + [f"{count - len(first):,} more"] * (count > len(first))
-    return " and ".join(filter(None, [", ".join(most), last]))
 
 
 def residents(population: float, is_estimate: bool) -> str:

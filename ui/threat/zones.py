@@ -1,5 +1,6 @@
 """The table of zones, and one zone's curve and facts."""
 
+from collections.abc import Iterable
 from typing import Any
 from uuid import uuid4
 
@@ -57,6 +58,8 @@ def _columns(words: Words, zones: pd.DataFrame, hours: int) -> dict[str, Any]:
         "Cause": zones["official_cause"],
     }
     unneeded = {
+        "Decide by": zones["decide_by"].isna().all(),
+        "Arrival": not (hours_to["arrival"] > 0).any(),
         "Flag": not zones[_FLAGS].any(axis=None),
         "Official": said.empty,
         "Fire": (zones["fire_id"] == words.forecast.focus).all(),
@@ -80,8 +83,9 @@ def show_table(words: Words, zones: pd.DataFrame, hours: int, height: int) -> No
     key = st.session_state.setdefault("threat_table_key", "threat_table")
     if _picked_rows(key) != rows:  # the map chose, or the order changed: a new table takes the new row
         key = st.session_state["threat_table_key"] = f"threat_table_{uuid4().hex}"
+    columns = _columns(words, zones, hours)
     show_sortable(
-        _columns(words, zones, hours),
+        columns,
         height=height,
         row_height=28,
         key=key,
@@ -89,21 +93,27 @@ def show_table(words: Words, zones: pd.DataFrame, hours: int, height: int) -> No
         on_select=pick,
         selection_mode="single-cell",
         column_config={
-            "Zone": st.column_config.TextColumn(width=130),
+            "Zone": st.column_config.TextColumn(width=_width(columns["Zone"], 180)),
             "Near": st.column_config.TextColumn(width=85),
             "Decide by": st.column_config.NumberColumn(width=78, help=_DECIDE_BY),
             "Arrival": st.column_config.NumberColumn(width=62, help=f"The earliest. {LABEL}. {ARRIVAL}"),
             "Chance": st.column_config.NumberColumn(
-                f"Chance, {hours} h", width=92, help=f"Fitted: that the fire comes within {words.radius}."
+                f"Chance, {hours} h", width=92, help=f"That the fire comes within {words.radius}."
             ),
             "Flag": st.column_config.TextColumn(width=95),
             "Gap": st.column_config.NumberColumn(format=f"%.1f {'km' if words.metric else 'mi'}", width=58),
             "Fire": st.column_config.TextColumn("Gap to", width=75),
-            "People": st.column_config.NumberColumn(width=85),
-            "Official": st.column_config.TextColumn(width=125),
+            "People": st.column_config.NumberColumn(width=96),
+            "Official": st.column_config.TextColumn(width=_width(columns.get("Official", []), 170)),
         },
         alt="Zones, the soonest decision first",
     )
+
+
+def _width(cells: Iterable[object], most: int) -> int:
+    """In pixels: enough for the longest, up to `most`."""
+    letters = (sum(8 if letter.isupper() else 6 for letter in str(cell)) for cell in cells)
+    return min(max(letters, default=0) + 30, most)
 
 
 def _picked_rows(key: str) -> list[int]:

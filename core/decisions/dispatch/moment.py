@@ -9,6 +9,7 @@ from ...sources.growth import GROWN_WITHIN, GROWTH_COLUMNS, with_growth
 from ...sources.predictions import LARGE_ACRES
 from ...sources.schema import WHOLE_ROW
 from ...sources.tables.times import moment_in_utc, no_later_than
+from ...words import listed
 
 NEW_HOURS = 24
 _DAY = pd.Timedelta(days=1)
@@ -50,7 +51,7 @@ def clock_doubts(fires: pd.DataFrame) -> tuple[str, ...]:
     def named(rows: pd.Series) -> str:
         names = fires["name"].iloc[rows.index[:5]].fillna(fires["fire_id"].iloc[rows.index[:5]])
         some = [f"{name} ({time:%Y-%m-%d})" for name, time in zip(names, rows, strict=False)]
-        return ", ".join(some) + (f" and {len(rows) - 5:,} more" if len(rows) > 5 else "")
+        return listed(some, None, len(rows) - len(some))
 
     if is_mistyped.any():
         return (

@@ -98,7 +98,7 @@ def get_with_headers(url: str, headers: Mapping[str, str]) -> tuple[bytes, Mappi
 
 def _with_retries(attempt: Callable[[], Any], attempts: int) -> Any:
     if is_offline():
-        raise FeedError("The network is switched off (SECOND_ENGINE_OFFLINE is set).")
+        raise FeedError("The network is switched off.", advice="SECOND_ENGINE_OFFLINE is set.")
     growing = wait_exponential(FIRST_PAUSE_SECONDS)
 
     def pause(state: Any) -> float:

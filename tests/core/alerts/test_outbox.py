@@ -65,7 +65,7 @@ def test_a_spot_that_becomes_a_report_and_then_merges_is_one_fire(hook):
 def test_one_fire_near_thirty_places_is_one_message_led_by_the_worst(hook):
     tell(hook, *(notice("Park", place=f"Town {n}", level=30 if n == 7 else 10) for n in range(30)))
     assert hook.titles == ["Town 7: Park fire 3 mi NE"]
-    assert "Also for Town 0; Town 1; Town 2 and 26 more." in hook.taken[0]["message"]
+    assert "Also for Town 0, Town 1, Town 2 and 26 more." in hook.taken[0]["message"]
 
 
 def test_a_storm_is_one_digest_with_the_worst_first_and_no_exercise_in_it(hook):

@@ -83,8 +83,9 @@ def test_a_read_only_folder_can_be_read_and_refuses_decisions(name, held):
 
 def test_a_home_that_is_a_file_is_explained(tmp_path):
     (tmp_path / "home").touch()
-    with pytest.raises(LogError, match="SECOND_ENGINE_HOME"):
+    with pytest.raises(LogError, match="cannot be opened") as refusal:
         Book(tmp_path / "home" / "log" / "real.sqlite").send(DAY, fire("oak"))
+    assert "SECOND_ENGINE_HOME" in refusal.value.advice and "SECOND_ENGINE" not in str(refusal.value)
 
 
 def cut_to(size):

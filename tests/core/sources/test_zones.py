@@ -1,8 +1,9 @@
+import pandas as pd
 import pytest
 
 from core.sources.feeds.census import download_census, saved_census
 from core.sources.options import ReadOptions
-from core.sources.zones import read_zones
+from core.sources.zones import read_zones, zone_labels
 from tests.support.feeds import Reply, feed_server
 from tests.support.maps import disc, feature, write_features
 
@@ -152,3 +153,10 @@ def test_a_doubtful_clearance_time_is_named_and_not_guessed(tmp_path, column, ce
 def test_a_zone_in_pieces_takes_the_longest_clearance(tmp_path):
     zones = read(tmp_path, *(feature(disc(km), zone_id="a", clearance_min=30 * km) for km in (1, 3)))
     assert zones["clearance_minutes"].tolist() == [90]
+
+
+def test_a_label_drops_the_states_prefix_unless_two_zones_would_then_read_alike():
+    ids = ["US-CA-XLA-CAS-RIDGE", "US-CA-XLA-E016", "US-CA-XVE-E016", "US-CA-XLA-9", "US-CA-XLA-CAS-RIDGE"]
+    zones = pd.DataFrame({"zone_id": ids, "name": [None, None, None, "Val Verde", None]})
+    assert zone_labels(zones).tolist() == ["CAS-RIDGE", *ids[1:3], "Val Verde", "CAS-RIDGE"]
+    assert zone_labels(zones[:0]).empty
