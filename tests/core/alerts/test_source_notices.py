@@ -41,7 +41,7 @@ def test_a_blip_is_not_told_and_each_outage_and_its_return_are_told_once(clock):
 def test_sources_that_fail_together_are_one_alert(clock):
     play(clock, "xxxx", names="ABC")
     (alert,) = alert_history()
-    assert (alert.detail[:34], alert.also) == ("Nothing new since 06:00 MDT Jul 10", ("Also B; C.",))
+    assert (alert.detail[:34], alert.also) == ("Nothing new since 06:00 MDT Jul 10", ("Also B and C.",))
     assert not alert.is_open
 
 
