@@ -161,7 +161,7 @@ def test_the_table_sorts_by_its_numbers_and_not_by_their_words(page, address, tm
     )
     table = page.get_by_test_id("stDataFrame")
     expect(table.locator("tbody td:first-child")).to_have_text(["Z3", "Z9", "Z12", "Z20"])
-    click_map(page, table, table.bounding_box()["width"] - 150, 15)  # the heading People
+    click_map(page, table, table.bounding_box()["width"] - 200, 15)  # the heading People
     expect(table.locator("tbody td:first-child")).to_have_text(["Z12", "Z20", "Z3", "Z9"])
 
 
