@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .harness import SHARED, Timing, time_command
+from .harness import SHARED, Timing, is_chosen, time_command
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
@@ -24,6 +24,8 @@ def timings(scratch: Path) -> Iterator[Timing]:
     )
     first.to_parquet(records / "wfigs_first_reports.parquet")
     for name, options in (("quick", ["--quick"]), ("full", [])):
+        if not is_chosen("usual" if options else "ten-times"):
+            continue
         os.environ["SECOND_ENGINE_HOME"] = str(scratch / f"home-{name}")
         seconds, _ = time_command("study", records, "--output", scratch / name, *options)
         yield Timing(f"study, {name}", "command", "93,291 real fires", seconds)

@@ -20,7 +20,7 @@ import pyarrow.csv
 
 from core.places.towns import towns
 
-from .harness import SHARED, Timing, time_command
+from .harness import SHARED, Timing, sized, time_command
 
 ROWS = 2_300_000
 LIMIT_MB = 8000
@@ -60,17 +60,22 @@ def simulate(path: Path, rows: int) -> int:
     return sample.shape[1]
 
 
-def timings(scratch: Path, rows: int = ROWS) -> Iterator[Timing]:
+def timings(scratch: Path) -> Iterator[Timing]:
+    if SHARED.is_dir():
+        yield from (time_wide(scratch, rows) for rows in sized(ROWS // 100, ROWS // 10, ROWS))
+
+
+def time_wide(scratch: Path, rows: int = ROWS) -> Timing:
     records = scratch / "simulated_fod_attributes.csv"
     columns = simulate(records, rows)
     seconds, peak_mb = time_command("train", records, "--output", scratch / "model")
     size = f"{rows:,} simulated rows of {columns} columns"
-    yield Timing("Train on FOD-Attributes' width", "command", size, seconds, peak_mb=peak_mb)
+    return Timing("Train on FOD-Attributes' width", "command", size, seconds, peak_mb=peak_mb)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ["SECOND_ENGINE_HOME"] = str(Path(folder) / "home")  # an empty cache
-        (timing,) = timings(Path(folder), *map(int, sys.argv[1:2]))
+        timing = time_wide(Path(folder), *map(int, sys.argv[1:2]))
     print(f"{timing.size}: {timing.seconds:.0f} s, {timing.peak_mb:,.0f} MB of {LIMIT_MB:,} allowed")
     sys.exit((timing.peak_mb or 0) > LIMIT_MB)
