@@ -16,7 +16,7 @@ from .inputs.table import Feature, family_members
 if TYPE_CHECKING:
     from ..evaluation.lightgbm_loader import lightgbm
 
-_BATCH_ROWS = 4096  # each takes 6 kB while its leaves are summed
+_BATCH_ROWS = 1024  # whose bits fit in a processor's cache
 
 
 @dataclass(frozen=True)

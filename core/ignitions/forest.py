@@ -19,7 +19,6 @@ Numbers = NDArray[np.intp]
 Bits = NDArray[np.uint16]
 
 _BITS = 16  # a tree with more leaves takes several words
-_ROWS_IN_CACHE = 512
 _ZERO = float(np.float32(1e-35))  # what LightGBM still takes for zero
 # The parts of a split's `decision_type`.
 _IS_CATEGORY, _MISSING_GOES_LEFT, _ZERO_IS_MISSING, _KNOWS_MISSING = 1, 2, 4, 8
@@ -91,16 +90,13 @@ class Forest:
     def places(self, table: NDArray[np.floating]) -> NDArray[np.int32]:
         """For each row, where `by_place` has the leaves that it reaches. Any other place holds zero."""
         every, lookups = self._lookups
-        steps = [(bits, edges.searchsorted(table[:, feature])) for feature, edges, bits in lookups]
-        first = np.arange(len(every), dtype=np.int32) * (_BITS + 1)
-        places = np.empty((len(table), len(every)), np.int32)
-        for start in range(0, len(table), _ROWS_IN_CACHE):
-            rows = slice(start, start + _ROWS_IN_CACHE)
-            left = np.tile(every, (len(places[rows]), 1))
-            for bits, step in steps:
-                left &= bits.take(step[rows], axis=0)
-            np.add(np.bitwise_count(left - 1), first, out=places[rows])
-        return places
+        left = np.tile(every, (len(table), 1))
+        kept = np.empty_like(left)
+        for feature, edges, bits in lookups:
+            # With any other mode, `take` writes to a copy first.
+            left &= bits.take(edges.searchsorted(table[:, feature]), axis=0, out=kept, mode="clip")
+        left -= 1
+        return np.bitwise_count(left) + np.arange(len(every), dtype=np.int32) * (_BITS + 1)
 
     @cached_property
     def _words(self) -> int:

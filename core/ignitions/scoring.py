@@ -28,16 +28,21 @@ def score_fires(fires: pd.DataFrame, model: Model) -> pd.DataFrame:
     scored["region"] = region_of(scored["latitude"], scored["longitude"])
     status, reason = statuses(scored, model)
     chances = np.full((len(scored), 1 + len(SUPPOSED_ACRES)), np.nan)
-    scored["needs_size_up"] = (status == "scored") & ~(scored["acres"] > 0)
-    rows = np.flatnonzero(status == "scored")
+    is_scored = status == "scored"
+    scored["needs_size_up"] = is_scored & ~(scored["acres"] > 0)
+    rows = np.flatnonzero(is_scored)
+    if len(rows) > _BATCH_ROWS:  # neighbors share towns, cells and leaves, which then stay in the cache
+        north, east = (scored[name].to_numpy()[rows] for name in ("latitude", "longitude"))
+        rows = rows[np.argsort(np.floor(north * 4) * 360 + east)]
     batches = [rows[start : start + _BATCH_ROWS] for start in range(0, len(rows), _BATCH_ROWS)]
     results = in_threads(lambda batch: _score(scored.iloc[batch], model), batches)
     for batch, result in zip(batches, results, strict=True):
         chances[batch], reason[batch] = result
+    which, forms = pd.factorize(reason)
     return scored.assign(
         status=pd.Series(status, dtype="str"),
-        reason=pd.Series(each(pd.Series(reason, dtype=object), with_sizes), dtype="str"),
-        reason_form=pd.Series(reason, dtype="str").where(status == "scored"),
+        reason=pd.array([with_sizes(form) for form in forms], dtype="str").take(which),
+        reason_form=pd.array(forms, dtype="str").take(np.where(is_scored, which, -1), allow_fill=True),
         **dict(zip(["probability", *SUPPOSED_ACRES], chances.T, strict=True)),
     ).set_axis(fires.index)
 
@@ -52,7 +57,7 @@ def _score(fires: pd.DataFrame, model: Model) -> tuple[NDArray[np.float64], NDAr
     reasons = main_reasons([*family_reasons(values, shares, model.families), *of_terms])
 
     unsized = fires["needs_size_up"].to_numpy()
-    reasons[unsized] = "No size reported. " + reasons[unsized]
+    reasons[unsized] = each(pd.Series(reasons[unsized], dtype=object), "No size reported. {}".format)
     names = [feature.name for feature in model.features]
     if unsized.any() and "acres" in names:
         supposed, asked = table[unsized], fires[unsized]
