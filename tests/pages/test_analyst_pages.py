@@ -193,6 +193,10 @@ def test_reliability_covers_calibration_groups_and_the_threat_model(page, addres
     expect(page.get_by_text(f"In all, {west['outcome'].sum()} escalated")).to_be_visible()
     for name in ("Isotonic", "2022"):
         expect(page.get_by_role("cell", name=name, exact=True)).to_be_visible()
+    chart = page.get_by_test_id("stVegaLiteChart").first
+    chart.locator(".mark-symbol.role-mark path").first.hover()
+    expect(page.locator("#vg-tooltip-element")).to_contain_text("escalated")
+    expect(page.get_by_role("button", name="Download as PNG")).to_have_count(0)
     page.get_by_role("radio", name="With and without heat").click()
     expect(page.get_by_role("heading", name="With heat the model expected")).to_be_visible()
     page.get_by_role("radio", name="Threat").click()

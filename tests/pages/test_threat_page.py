@@ -136,6 +136,7 @@ def test_an_upload_gives_the_commands_numbers_keeps_names_as_text_and_stays_in_i
     expect(page.locator(".deck-tooltip")).to_contain_text("=1+1")
     click_map(page, chart, 30, 200)
     expect(page.locator(".st-key-threat-zone")).to_contain_text("Closing speed: 0.62 mph")
+    expect(page.locator(".st-key-threat-zone .mark-text.role-mark text")).to_have_count(4)  # the horizons
 
     page.get_by_role("slider").press("Home")
     expect(answer(page)).to_contain_text("11:00 PDT. One perimeter, so its motion is unknown.")

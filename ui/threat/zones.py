@@ -7,15 +7,13 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.units import KM_PER_MILE
 from core.zones.forecast import HOUR
-from core.zones.model import HORIZONS
 
 from ..shell import text
-from ..shell.palette import palette, rgba
 from ..shell.table import Worded, show_sortable
+from .curve_chart import curve_chart
 from .scenario_words import ARRIVAL, LABEL
 from .words import Words, flags, official_label, outcome, residents
 
@@ -132,7 +130,7 @@ def show_zone(words: Words, zone: pd.Series) -> None:
         facts, curve = st.columns([1, 1], gap="xsmall")
         facts.markdown("  \n".join(map(text.plain, _facts(words, zone))))
         if zone["status"] == "outside":
-            _show_curve(words, zone, curve)
+            curve.vega_lite_chart(curve_chart(words, zone), width="stretch", key="threat_curve")
         elif zone["status"] == "within":
             curve.markdown(
                 f"Already within {words.radius} of the fire's edge. This is measured, not predicted."
@@ -156,41 +154,3 @@ def _facts(words: Words, zone: pd.Series) -> list[str]:
     if zone["fires"] > 1:
         facts.append(f"{zone['fires']} fires combined")
     return facts
-
-
-def _show_curve(words: Words, zone: pd.Series, place: DeltaGenerator) -> None:
-    import plotly.graph_objects as go
-
-    forecast, colours = words.forecast, palette()
-    hours = np.arange(HORIZONS[-1] + 1)
-    chance = forecast.curve(zone.name, hours)
-    is_horizon = np.isin(hours, HORIZONS)
-    labels = [outcome("outside", chance[hour], words.is_expired(hour)) for hour in HORIZONS]
-    figure = go.Figure(layout={"template": None})
-    figure.add_scatter(
-        x=hours,
-        y=chance,
-        text=[words.clock(forecast.start + hour * HOUR) for hour in hours],
-        line={"color": colours.accent, "width": 2.5},
-        fill="tozeroy",
-        fillcolor="rgba({},{},{},0.15)".format(*rgba(colours.accent)),
-        hovertemplate="%{y:.1%} by %{text}<extra></extra>",
-    )
-    figure.add_scatter(
-        x=hours[is_horizon],
-        y=chance[is_horizon],
-        text=labels,
-        mode="markers+text",
-        textposition="top center",
-        marker={"color": colours.accent},
-        hoverinfo="skip",
-    )
-    ticks = [words.clock(time).replace(" ", "<br>") for time in forecast.totals["time"]]
-    figure.update_layout(
-        height=150,
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
-        showlegend=False,
-        xaxis={"tickvals": HORIZONS, "ticktext": ticks, "range": [0, 79], "fixedrange": True},
-        yaxis={"visible": False, "range": [0, max(chance[-1], 0.05) * 1.3], "fixedrange": True},
-    )
-    place.plotly_chart(figure, config={"displayModeBar": False}, height=150, key="threat_curve")
