@@ -92,8 +92,8 @@ def ask_about_passed_over(plan: ColumnPlan, fires: pd.DataFrame) -> None:
         "the type of incident",
         {"incident_type", "kind"},
         lambda cells: (
-            has_words("incident_type", "wildfire", cells)
-            and cells.str.contains(r"fire|burn|feu|^rx|^wf|prescri|alarm|br[uû]lage", case=False).any()
+            cells.str.contains(r"fire|burn|feu|^rx|^wf|prescri|alarm|br[uû]lage", case=False).any()
+            and has_words("incident_type", "wildfire", cells)
         ),
     )
     if plan.is_list_to_rank:

@@ -39,9 +39,11 @@ def csv_blocks(table: pd.DataFrame) -> Iterator[str]:
 def _cells(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "M":
         is_utc = column.dt.tz is not None
-        times = (column.dt.tz_convert(None) if is_utc else column).to_numpy()
-        text = np.datetime_as_string(times, unit="s", timezone="UTC" if is_utc else "naive")
-        return pa.array(text, pa.large_string(), mask=np.isnat(times))
+        codes, times = pd.factorize(column.dt.tz_convert(None) if is_utc else column)  # times often repeat
+        text = np.datetime_as_string(times.to_numpy(), unit="s", timezone="UTC" if is_utc else "naive")
+        return pa.array(text, pa.large_string()).take(pa.array(codes, mask=codes < 0))
+    if column.dtype.kind == "b":
+        return pc.if_else(_whole(pa.array(column)), "True", "False").cast(pa.large_string())
     if column.dtype.kind in "iuf":
         return _whole(pa.array(column)).cast(pa.large_string())
     text = _whole(pa.array(column.astype("str"), pa.large_string())).dictionary_encode()
