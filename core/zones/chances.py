@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..threads import in_threads
 from .geometry import Floats, Shapes
 from .mapped_heat import describe_heat
 from .measurements import HEAT, KNOWN, Track, describe
@@ -54,10 +55,10 @@ def describe_pairs(
     mapped, unmapped = np.flatnonzero(is_mapped), np.flatnonzero(~is_mapped)
     tables = [pd.DataFrame(columns=[*KNOWN, *HEAT, "age_hours", "edge_gap_km"], dtype=float)]
     if len(mapped):
-        own_rows = pd.Series(mapped).groupby(fire[mapped])
-        described = pd.concat(
-            describe(every[rows_of[fires.index[row]]], targets[own]).set_axis(own) for row, own in own_rows
-        ).sort_index()
+        owns = [mapped[own] for own in pd.Series(mapped).groupby(fire[mapped]).indices.values()]
+        asks = [(every[rows_of[fires.index[fire[own[0]]]]], targets[own]) for own in owns]
+        parts = in_threads(lambda ask: describe(*ask), asks)
+        described = pd.concat(parts).set_axis(np.concatenate(owns)).sort_index()
         age_hours = ((fires["time"] - fires["mapped_at"]) / pd.Timedelta(hours=1)).to_numpy()
         heated = describe_heat(fires, fire[mapped], targets[mapped]).set_axis(mapped)
         tables.append(described.assign(**heated, age_hours=age_hours[fire[mapped]]))

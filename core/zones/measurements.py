@@ -88,7 +88,7 @@ def describe(track: Track, targets: Shapes) -> pd.DataFrame:
 
 
 def optional(known: pd.DataFrame, column: str) -> Floats:
-    """A column that a table of pairs need not have: missing throughout if it is absent."""
+    """A column that a table need not have: missing throughout if it is absent."""
     return known[column].to_numpy(float, na_value=np.nan) if column in known else np.full(len(known), np.nan)
 
 

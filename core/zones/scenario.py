@@ -101,7 +101,7 @@ class Scenario:
         """`_reach` at any time, in every direction at once."""
         if hours >= self._hours[-1]:
             return self._reach[-1]
-        spell = max(np.searchsorted(self._hours, hours, side="right") - 1, 0)
+        spell = max(int(np.searchsorted(self._hours, hours, side="right")) - 1, 0)
         rates = (self._reach[spell + 1] - self._reach[spell]) / (self._hours[spell + 1] - self._hours[spell])
         return rates * max(hours - self._hours[spell], 0) + self._reach[spell]
 

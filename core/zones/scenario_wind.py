@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import UserError
 from .geometry import Floats
+from .measurements import optional
 
 SCENARIO_HOURS = (1, 3, 6, 12)
 STRONGEST_KMH = 200.0
@@ -70,7 +71,7 @@ def forecast_wind(start: pd.Timestamp, hours: pd.DataFrame) -> Wind | None:
     end = start + pd.Timedelta(hours=SCENARIO_HOURS[-1])
     stamps = pd.date_range(start.floor("h"), end, freq="h", inclusive="left")
     stamp = stamps.get_indexer(hours["hour"])
-    measures = hours.reindex(columns=_MEASURES).to_numpy(float, na_value=np.nan)
+    measures = np.column_stack([optional(hours, name) for name in _MEASURES])
     wind_kmh = measures[:, _MEASURES.index("wind_kmh")]
     usable = np.flatnonzero((stamp >= 0) & (wind_kmh >= 0) & (wind_kmh <= STRONGEST_KMH))
     if not len(usable):
