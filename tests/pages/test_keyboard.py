@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.board import BoardPage
 from tests.support.dashboard import running_dashboard
 from tests.support.settling import expect_absent, settle
 
@@ -42,3 +43,8 @@ def test_the_focus_lasts_through_a_change_of_page_and_a_redrawn_button(page, add
     horizon.press("Enter")
     expect(horizon).to_have_attribute("kind", "primary")
     expect(horizon).to_be_focused()
+
+
+def test_the_first_call_is_typed_into_its_position(page, address):
+    board = BoardPage(page, f"{address}/?fires=exercise")
+    expect(board.open("call_in").get_by_role("textbox", name="Position")).to_be_focused()

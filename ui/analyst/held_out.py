@@ -3,15 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from core.decisions.analysis.held_out import heat_table, threat_table
+from core.decisions.analysis.held_out import heat_shares, heat_table, threat_table
 from core.decisions.analysis.reliability import Verdict
 from core.settings import SHIPPED_MODELS
 
 from ..shell import text
+from ..shell.chart import Spec
 from ..shell.choices import chosen
 from ..shell.frame import show_source
+from ..shell.palette import palette
 from ..shell.provenance import Source
 from .download import Basis, offer_download
+from .held_out_chart import paired_bars
 from .number_words import NONE, amount, interval, portion
 from .track_record import model_folder
 
@@ -24,12 +27,13 @@ _HEAT_GROUPS = {
     "no_scan": "No scan",
     "later": "All, at later reports",
 }
+_HEAT_SERIES = {"without_heat": "Without heat", "with_heat": "With heat", "observed": "Escalated"}
 _THREAT_GROUPS = {
     "all": "all fires, without heat",
     "first": "its first, on a fire that went on",
     "running": "running",
     "quiet": "no heat showing now",
-    "overrun": "a hot pixel in the radius, far beyond the reported size",
+    "overrun": "a hot pixel in the radius, far past its size",
     "without_heat": "all fires, with heat off",
 }
 
@@ -66,7 +70,7 @@ def show_heat_reliability() -> None:
                 ends = interval(row.brier_skill_low, row.brier_skill_high, "{:.2f}".format)
                 cells[title] = f"{row.brier_skill:.2f}{ends}"
         shown.append(cells)
-    st.table(pd.DataFrame(shown), border="horizontal", hide_index=True)
+    _show_beside(_heat_chart(table), shown)
     tested = (
         f"the card of the model {folder.name}. Each fire was scored as fitted on earlier years, with heat's "
         f"weights from the other {heat['weeks'] - 1} weeks. Intervals are 95%, and no filter applies"
@@ -94,10 +98,35 @@ def show_threat_kinds() -> None:
         }
         for row in table.itertuples()
     ]
-    st.table(pd.DataFrame(shown), border="horizontal", hide_index=True)
+    _show_beside(_threat_chart(table), shown)
     tested = (
         "the shipped threat model's cards; each fire scored by weights that never saw it. Chances are means "
         "over test points and horizons, so compare within a row. Intervals are 95%, from resampling fires"
     )
     show_source(f"{tested}.")
     offer_download(Basis((Source("Track record", tested),)), table, "threat-reliability-by-kind")
+
+
+def _show_beside(chart: Spec, rows: list[dict[str, str]]) -> None:
+    drawn, tabled = st.columns([2, 3], gap="medium")
+    drawn.vega_lite_chart(chart, width="stretch")
+    tabled.table(pd.DataFrame(rows), border="horizontal", hide_index=True)
+
+
+def _heat_chart(table: pd.DataFrame) -> Spec:
+    shares, colors = heat_shares(table), palette()
+    shares = pd.concat(shares[shares["group"] == group] for group in _HEAT_GROUPS)
+    shares = shares.assign(group=shares["group"].map(_HEAT_GROUPS), series=shares["series"].map(_HEAT_SERIES))
+    inks = dict(zip(_HEAT_SERIES.values(), (colors.muted, colors.accent, colors.contrast), strict=True))
+    return paired_bars(shares, inks, "Share of fires: expected, and escalated")
+
+
+def _threat_chart(table: pd.DataFrame) -> Spec:
+    groups = table["basis"].str.capitalize() + ": " + table["group"].map(_THREAT_GROUPS)
+    inks = {"Chance given": palette().accent, "Share reached": palette().contrast}
+    given, reached = inks
+    shares = [
+        pd.DataFrame({"group": groups, "series": given, "share": table["stated"]}),
+        table[["low", "high"]].assign(group=groups, series=reached, share=table["observed"]),
+    ]
+    return paired_bars(pd.concat(shares, ignore_index=True), inks, "Share of zones")

@@ -12,6 +12,7 @@ from core.decisions.analysis.track_record import NO_YEAR, UNKNOWN
 from core.evaluation.reliability import FEWEST_POSITIVES
 
 from ..shell import text
+from ..shell.browser import is_phone
 from ..shell.choices import choose_tab
 from .download import offer_download
 from .number_words import NONE, amount, interval, portion
@@ -155,7 +156,8 @@ def show_map(source: ChosenRecord) -> None:
         for verdict, (colour, opacity) in verdict_colours().items()
     ]
     st.html(" ".join(keys))
-    st.pydeck_chart(verdict_map(cells), height=520)
+    width, height = (360, 260) if is_phone() else (900, 520)
+    st.pydeck_chart(verdict_map(cells, width, height), height=height)
     st.caption(
         f"Cells are {cells['degrees'].iloc[0]}° across. Where the model runs low, more fires escalated "
         "than it expected. Fires in a cell are taken as independent, so a few cells will stand out by chance."

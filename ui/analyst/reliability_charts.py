@@ -122,7 +122,7 @@ def verdict_colours() -> dict[str, tuple[str, float]]:
     }
 
 
-def verdict_map(cells: pd.DataFrame) -> pdk.Deck:
+def verdict_map(cells: pd.DataFrame, width: int, height: int) -> pdk.Deck:
     colours, shapes = verdict_colours(), []
     for cell in cells.itertuples():
         west, south, east, north = cell.west, cell.south, cell.west + cell.degrees, cell.south + cell.degrees
@@ -147,7 +147,7 @@ def verdict_map(cells: pd.DataFrame) -> pdk.Deck:
     )
     corners = np.concatenate([shape["outline"] for shape in shapes])
     bounds = bounds_around(corners[:, 1], corners[:, 0])
-    return base_deck([layer], bounds, view_of(bounds, 900, 520), "{text}")
+    return base_deck([layer], bounds, view_of(bounds, width, height), "{text}")
 
 
 def _scale(log: bool) -> Spec:

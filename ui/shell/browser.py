@@ -52,3 +52,8 @@ def _adopt(cookie: str) -> None:
             case {"id": str(known_as), "name": str(name), "read": list(read)}:
                 st.session_state.update(browser_id=known_as, news_read=read)
                 choose("desk", name[:NAME_LENGTH])
+
+
+def is_phone() -> bool:
+    """For a map's first view, which is fitted before the browser has said how wide it is."""
+    return "Mobi" in st.context.headers.get("User-Agent", "")

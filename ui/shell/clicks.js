@@ -93,10 +93,17 @@ new MutationObserver(() => {
   } else if (redraw === "begun" && app.dataset.testScriptState === "notRunning") redraw = "done";
 }).observe(app, { attributeFilter: ["data-test-connection-state", "data-test-script-state"] });
 
+// A question is there to be answered. Each kind of box loads on first use, so a later one can come first.
+function focusFirstBox(dialog) {
+  if (!dialog?.isConnected) return;
+  if (dialog.querySelector('[data-testid="stSkeleton"]')) setTimeout(focusFirstBox, 20, dialog);
+  else dialog.querySelector("input")?.focus();
+}
+
 export default function ({ data, parentElement, setStateValue }) {
   const form = (parentElement.host ?? parentElement).closest('[data-testid="stForm"]');
   stamps.set(form ?? app, setStateValue);
-  if (form) return form.closest('[role="dialog"]')?.querySelector("input")?.focus(); // a question is there to be answered
+  if (form) return focusFirstBox(form.closest('[role="dialog"]'));
   lateSeconds = data.late_seconds;
   leads = [...leads.slice(-4), data.now - Date.now() / 1000];
   if (redraw === "due" && isConnected()) redraw = app.dataset.testScriptState === "notRunning" ? "done" : "begun";

@@ -36,6 +36,16 @@ def heat_table(heat: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def heat_shares(table: pd.DataFrame) -> pd.DataFrame:
+    """A `heat_table` as shares of each group's fires: a `series` for each of `chances`, then `observed`."""
+    expected = table.assign(series=table["chances"], share=table["expected"] / table["fires"])
+    groups = table.drop_duplicates("group")
+    low, high = wilson_interval(groups["escalations"].to_numpy(), groups["fires"].to_numpy())
+    share = groups["escalations"] / groups["fires"]
+    observed = groups.assign(series="observed", share=share, low=low, high=high)
+    return pd.concat([expected, observed], ignore_index=True)[["group", "series", "share", "low", "high"]]
+
+
 def threat_table(mapped: Mapping[str, Any], unmapped: Mapping[str, Any]) -> pd.DataFrame:
     """From the threat cards: by `basis` and `group`, the mean chance `stated` and the share `observed`."""
     perimeters, totals = mapped["validation"]["calibration"], unmapped["totals"]
