@@ -199,7 +199,10 @@ def test_reliability_covers_calibration_groups_and_the_threat_model(page, addres
     expect(page.get_by_role("button", name="Download as PNG")).to_have_count(0)
     page.get_by_role("radio", name="With and without heat").click()
     expect(page.get_by_role("heading", name="With heat the model expected")).to_be_visible()
+    chart = page.get_by_test_id("stVegaLiteChart").first
+    expect(chart).to_contain_text("Hot earlier")
     page.get_by_role("radio", name="Threat").click()
+    expect(chart).to_contain_text("Heat: running")
     for kind in ("Perimeter: running", "Heat: running", "Report: no heat showing"):
         expect(page.get_by_role("cell", name=kind)).to_be_visible()
     expect(page.get_by_text("By 72 hours")).to_be_visible()

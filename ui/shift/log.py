@@ -37,17 +37,17 @@ def show_log(board: Board, buttons: Any) -> None:
     undone = {entry.undoes for entry in entries}
     rows = [
         {
-            "Entry": entry.id,
             "Time": text.local_time(entry.at, board.zone),
-            "Operator": entry.operator,
             "Fire": entry.name or "",
             "Decision": action_words(entry)
             + " (override)" * entry.is_override
             + " (undone)" * (entry.id in undone),
+            "Operator": entry.operator,
             "Chance then": entry.probability if entry.inputs.get("acres") else None,
             "Advice then": entry.advice or "",
             "Reason": entry.reason or "",
             "Area": area_words(entry),
+            "Entry": entry.id,
         }
         for entry in entries
     ]

@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from core.decisions.analysis.held_out import heat_table, threat_table
+from core.decisions.analysis.held_out import heat_shares, heat_table, threat_table
 from core.decisions.analysis.reliability import Verdict
 from core.ignitions.model import DEFAULT_MODEL, read_card
 from core.zones.model import load_threat_model
@@ -14,6 +15,13 @@ def test_expected_counts_agree_with_the_sums_that_training_wrote():
         assert table.loc[(group, "with_heat"), "expected"] == pytest.approx(own["expected"], abs=0.06)
     assert table.loc[("hot", "without_heat"), "verdict"] == Verdict.LOW
     assert ("no_scan", "without_heat") not in table.index
+
+
+def test_a_groups_shares_are_of_its_own_fires():
+    counts = {"group": "no_scan", "chances": "with_heat", "fires": 10, "escalations": 5, "expected": 2.0}
+    shares = heat_shares(pd.DataFrame([counts])).set_index("series")
+    assert shares["share"].to_dict() == {"with_heat": 0.2, "observed": 0.5}
+    assert shares.loc["observed", ["low", "high"]].tolist() == pytest.approx([0.2366, 0.7634], abs=1e-4)
 
 
 def test_each_kind_of_threat_forecast_is_judged_and_a_low_one_is_called_low():
