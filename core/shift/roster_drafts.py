@@ -6,10 +6,10 @@ import pandas as pd
 
 from ..errors import UserError
 from ..places.sphere import distance_km
-from ..sources.questions import listed
 from ..sources.roster import AVAILABLE, ENGINE, checked_roster, kinds_by_name, unit_key
 from ..sources.tables.positions import looks_unsigned
 from ..sources.tables.values import parse_text
+from ..words import listed
 from .rosters import SAME_STATION_KM
 
 EDITED = ["unit", "kind", "station", "latitude", "longitude"]
@@ -83,8 +83,8 @@ def file_to_save(roster: pd.DataFrame, units: pd.DataFrame, sets_statuses: bool)
     renamed = renames_in(roster, units)
     if out := [name for name in units["unit"][units["fire_id"].notna()] if name in renamed.values()]:
         raise UserError(
-            f"Not saved: the file seems to rename {listed(out)}. Release it from its fire first, or if the "
-            "new name is another unit, list both."
+            f"Not saved: the file seems to rename {listed(out, None)}. Release it from its fire first, "
+            "or if the new name is another unit, list both."
         )
     kept = with_statuses_kept(roster, units, renamed)
     return kept.assign(status=roster["status"].fillna(kept["status"])) if sets_statuses else kept

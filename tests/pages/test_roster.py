@@ -7,6 +7,7 @@ from tests.support.dashboard import name_browser, running_dashboard
 from tests.support.downloads import download
 from tests.support.feeds import feed_server, layer, point, wfigs_fire
 from tests.support.settling import settle
+from tests.support.units import roster
 from tests.support.uploads import give_files, pick
 
 OTHER = Desk("Night desk", "state:OR")
@@ -70,3 +71,16 @@ def test_a_roster_is_loaded_added_to_from_the_stations_and_handed_off(page, home
             )
             expect(rows.filter(has_text="<b>=DZ</b>")).to_contain_text("Out of service")
             expect(rows.filter(has_text="E-32")).to_contain_text("At Juniper Station")
+
+
+def test_a_file_that_renames_a_unit_says_so_and_does_not_free_it(page, home, tmp_path):
+    (tmp_path / "units.csv").write_text("unit,latitude,longitude\nE-131,39.6,-121.5\n")
+    real_book().save_roster(OTHER, roster(E31=(0, {"status": "out_of_service"})))
+    with running_dashboard(home) as address:
+        page.goto(f"{address}/Shift?view=Units&fires=live")
+        page.get_by_role("button", name="Load a file").click()
+        give_files(page, "roster", tmp_path / "units.csv")
+        expect(page.get_by_text("with no change of status: E31 to E-131")).to_be_visible()
+        page.get_by_role("button", name="Save this roster").click()
+        expect(page.get_by_text("Not saved yet")).to_have_count(0)
+    assert real_book().state().units[["unit", "status"]].to_numpy().tolist() == [["E-131", "out_of_service"]]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.settings import SHIPPED_DATA
 from core.shift.book import Desk, real_book
-from core.shift.roster_drafts import EDITED, Changes, changes_by
+from core.shift.roster_drafts import EDITED, Changes, file_changes, file_to_save
 from core.shift.rosters import units_of
 from core.sources.roster import KINDS, MAX_UNITS, ROSTER_COLUMNS, STATUSES, read_roster, unit_key
 from core.sources.uploads import Purpose, Reading
@@ -119,7 +119,7 @@ def _show_standing(board: Board, units: pd.DataFrame) -> None:
 
 
 def _show_file(board: Board, units: pd.DataFrame, reading: Reading, roster: pd.DataFrame) -> None:
-    changes, based_on = changes_by(roster, units), board.state.roster.id if board.state.roster else 0
+    changes, based_on = file_changes(roster, units), board.state.roster.id if board.state.roster else 0
     st.markdown(text.plain(f"Not saved yet. {_change_words(changes)}"))
     moves = [
         f"{unit} {STATUSES[new].lower()} (now {STATUSES[old].lower()})"
@@ -130,7 +130,9 @@ def _show_file(board: Board, units: pd.DataFrame, reading: Reading, roster: pd.D
     )
 
     def save(desk: Desk) -> None:
-        board.book.save_roster(desk, roster, based_on, sets_statuses)
+        now = board.book.state().units
+        to_save = file_to_save(roster, now[now["unit"].isin(units["unit"])], sets_statuses)
+        board.book.save_roster(desk, to_save, based_on, sets_statuses)
         remove(ROSTER_FILE, reading.files)
 
     _offer(board, "Save this roster", save, type="primary")
@@ -142,6 +144,7 @@ def _show_file(board: Board, units: pd.DataFrame, reading: Reading, roster: pd.D
 def _change_words(changes: Changes) -> str:
     kinds = {
         **{"Adds": changes.added, "Changes": changes.changed, "Removes": changes.removed},
+        "Renames, with no change of status:": [f"{old} to {new}" for new, old in changes.renamed.items()],
         "Keeps, as they are on a fire:": changes.kept,
     }
     said = [f"{verb} {listed(names, _MOST_NAMED)}." for verb, names in kinds.items() if names]
