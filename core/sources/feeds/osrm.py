@@ -1,6 +1,6 @@
 """Drive times from the agency's own OSRM server, by its table service. There is no default server.
 
-As in its HTTP API (Project-OSRM/osrm-backend, docs/http.md): places are longitude first, times are seconds,
+As in its HTTP API (http.md in Project-OSRM/osrm-backend): places are longitude first, times are seconds,
 and an error is HTTP 400 with a `message`. A pair with no route has no time.
 """
 
