@@ -47,5 +47,5 @@ def test_no_british_spelling_or_retired_word_reaches_a_screen():
 
 def test_no_page_names_a_setting_or_an_option():
     paths = [path for folder in ("ui", "pages") for path in (ROOT / folder).rglob("*.py")]
-    named = re.compile(r"SECOND_ENGINE_|(?<![\w(-])--[a-z]")
+    named = re.compile(r"SECOND_ENGINE_|(?<![\w(-])--[a-z][a-z-]*+(?!:)")  # and no CSS variable
     assert not [text for path in paths for text in words_of(path) if named.search(text)]
