@@ -56,7 +56,7 @@ def upload(page, perimeters, zones):
 def download(page, name):
     settle(page)
     with page.expect_download() as started:
-        page.get_by_role("button", name=name).first.click()
+        page.get_by_role("button", name=name).filter(has_text=name).first.click()
     return started.value.path().read_text(encoding="utf-8")
 
 

@@ -103,7 +103,7 @@ def _show_standing(board: Board, units: pd.DataFrame) -> None:
     if state.has_roster(board.area.key) and (
         unnamed := [e for e in state.committed(board.area.key) if not e.unit]
     ):
-        fires = listed((entry.name for entry in unnamed), None)
+        fires = listed((entry.name or "a fire" for entry in unnamed), None)
         st.warning(
             text.plain(
                 f"{text.count(len(unnamed), 'engine')} with no name: at {fires}. "
