@@ -31,7 +31,7 @@ def timings(scratch: Path) -> Iterator[Timing]:
         seconds, peak_mb = time_command("evaluate", path, "--draws", plain_analysis.DRAWS)
         plain, _ = time_python(plain_analysis.__file__, path)
         yield Timing("evaluate", "command", size, seconds, BASELINE, plain, peak_mb)
-    for fires in sized(2_000, 60_000, 600_000):
+    for fires in sized(600, 6_000, 60_000):
         save = partial(save_backtest, simulated_predictions(fires, years=3), scratch)
         yield Timing("Save a backtest", "import", f"{fires:,} fires", time_call(save, 1))
 

@@ -301,4 +301,6 @@ def _blocks(table: pd.DataFrame) -> Codes:
 
 
 def _labels(table: pd.DataFrame, column: str) -> pd.Series:
-    return table.reindex(columns=[column])[column].astype("str").fillna(UNKNOWN).astype("category")
+    if column not in table:
+        return pd.Series(pd.Categorical.from_codes(np.zeros(len(table), np.int8), [UNKNOWN]), table.index)
+    return table[column].astype("str").fillna(UNKNOWN).astype("category")
