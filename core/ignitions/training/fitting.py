@@ -97,10 +97,11 @@ def train_models(
     fitted: dict[YearFold, FittedFold] = {}
     models = {}
     # Large folds are cut one at a time, and their models put together afterwards, to spare memory.
-    jobs, ahead = (-1, "n_jobs") if is_large else (None, "all")
+    calls = map(fit_fold, folds) if is_large else [fit_fold(fold) for fold in folds]
+    jobs, ahead = (-1, "n_jobs") if is_large else (None, "2 * n_jobs")
     workers = Parallel(jobs, return_as="generator_unordered", pre_dispatch=ahead, batch_size=1)
     with threadpool_limits(1):
-        for fold, members in workers(map(fit_fold, folds)):
+        for fold, members in workers(calls):
             fitted[fold] = members
             report("Fitting", len(fitted), len(folds))
             if not is_large or len(fitted) == len(folds):
