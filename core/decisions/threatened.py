@@ -13,7 +13,7 @@ from ..zones.exposure import exposure
 from ..zones.geometry import boxes_around
 from ..zones.people import town_zones
 from ..zones.states import fire_states
-from ..zones.threat import DEFAULT_RADIUS_KM, LARGEST_RADIUS_KM, survey
+from ..zones.threat import DEFAULT_RADIUS_KM, REACH_KM, survey
 
 THREAT_COLUMNS = ["threatens", "people_threatened"]
 
@@ -29,7 +29,8 @@ def whom_threatened(
     """
     is_asked = assessed["is_new"] & assessed["status"].isin(["scored", "already_large"])
     fires = fire_states(_NO_PERIMETERS, with_escalation(assessed[is_asked], model), heat=heat)
-    towns = town_zones(boxes_around(fires["extent"].to_numpy(), LARGEST_RADIUS_KM))
+    # As far as `survey` reaches, or a town would count for a fire only when it lay near another.
+    towns = town_zones(boxes_around(fires["extent"].to_numpy(), REACH_KM))
     ground = survey(_NO_PERIMETERS, towns, fires=fires)
     found = exposure(ground, load_threat_models(replayed=replayed), DEFAULT_RADIUS_KM)
     return found[THREAT_COLUMNS].reindex(assessed["fire_id"].where(is_asked)).set_axis(assessed.index)
