@@ -15,13 +15,15 @@ from ..identity.merging import ids_of, records_of
 from ..settings import home
 from .conflicts import (
     ConflictError,
+    engines,
     last_word_on,
     refuse_if_committed,
+    refuse_if_more,
     refuse_if_overdrawn,
     slots_in,
 )
 from .entries import Entry, make_stand, select, standing_on
-from .fleet import MAX_SLOTS, FleetLedger, known_ids
+from .fleet import MAX_SLOTS, FleetLedger, free_subject, known_ids
 from .ledger import Action, Desk, Fire, about_fire, new_entry, time_now
 from .state import CALL_PREFIX, check_input, read_verdicts
 from .store import reading, writing
@@ -55,10 +57,11 @@ class Book(FleetLedger):
             return last_action(database, desk.mark)
 
     def pass_on(self, desk: Desk, fire: Fire, reason: str = "", is_override: bool = False) -> Entry:
-        """Leave a fire to its initial attack. It can still be sent an engine."""
+        """Leave a fire to its initial attack, and any dozer or the like. It can still be sent an engine."""
         with self._writing() as action:
-            _refuse_if_committed(action.database, fire)
-            return self._add(action, desk, "pass", "engine", fire, reason, is_override)
+            held = engines(action.database, known_ids(action.database, fire))
+            refuse_if_more([sent for sent in held if sent.is_engine], 0)
+            return self._add(action, desk, "pass", free_subject(fire, held), fire, reason, is_override)
 
     def join(self, desk: Desk, fire: Fire, other: Fire, reason: str = "") -> Entry:
         """Say that two fires are one. It keeps the engines and corrections of both."""

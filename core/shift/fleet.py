@@ -66,8 +66,7 @@ class FleetLedger(Ledger):
             held = engines(database, known_ids(database, fire))
             if not unit or any(other.desk != desk.mark for other in held[holding:]):
                 refuse_if_more(held, holding)
-            taken = {other.subject for other in held}
-            subject = next(s for n in count(1) if (s := _engine_subject(fire, n)) not in taken)
+            subject = free_subject(fire, held)
             change = {"kind": listed.get("kind"), "eta_minutes": eta_minutes}
             entry = self._add(
                 action, desk, "send", subject, fire, reason, is_override, change, unit=listed.get("unit")
@@ -218,9 +217,10 @@ def known_ids(database: sqlite3.Connection, fire: Fire) -> set[str]:
     return linked_ids(ids_of(fire), read_verdicts(database))
 
 
-def _engine_subject(fire: Fire, number: int) -> str:
-    """The first is also the subject of a pass, which a send thus replaces."""
-    return f"engine{number if number > 1 else ''}:{fire['fire_id']}"
+def free_subject(fire: Fire, held: list[Entry]) -> str:
+    """The first that none of its units has. A pass takes it too, so the next send replaces that."""
+    subjects = (f"engine{number if number > 1 else ''}:{fire['fire_id']}" for number in count(1))
+    return next(subject for subject in subjects if all(subject != sent.subject for sent in held))
 
 
 def _to_swap(database: sqlite3.Connection, area: str, fire_id: str, unit: str | None) -> Entry:

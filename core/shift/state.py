@@ -162,10 +162,11 @@ def read_state(database: sqlite3.Connection, now: pd.Timestamp) -> ShiftState:
 
     calls, verdicts = by_fire("call_in"), read_verdicts(database)
     merged = [key for key in sorted(linked_ids(calls, verdicts)) if not key.startswith(CALL_PREFIX)]
+    releases, passes = (by_fire(action, stamp(now - PASS_LASTS)) for action in ("release", "pass"))
     return ShiftState(
         verdicts=verdicts,
         last_seen={key: record for key in merged if (record := _last_seen(database, key))},
-        releases=by_fire("release", stamp(now - PASS_LASTS)),
+        releases=releases,
         sends=standing_entries(database, "send"),
         roster=standing_on(database, "roster"),
         statuses={unit_key(str(entry.unit)): entry for entry in standing_entries(database, "set_status")},
@@ -173,7 +174,8 @@ def read_state(database: sqlite3.Connection, now: pd.Timestamp) -> ShiftState:
         drawdowns={str(e.area): e.change["engines"] for e in standing_entries(database, "set_drawdown")},
         levels={str(entry.area): entry for entry in standing_entries(database, "set_level")},
         size_ups=by_fire("size_up", stamp(now - SIZE_UP_LASTS)),
-        passes=by_fire("pass", stamp(now - PASS_LASTS)),
+        # A pass that was made beside a dozer ends when the fire loses a unit.
+        passes={key: entry for key, entry in passes.items() if entry.id >= releases.get(key, entry).id},
         sizes=by_fire("correct_size", stamp(now - CORRECTION_LASTS)),
         positions=by_fire("correct_position", stamp(now - CORRECTION_LASTS)),
         inputs=by_fire("correct_inputs", stamp(now - CORRECTION_LASTS)),

@@ -45,10 +45,10 @@ def full_row(fire: Fire, board: Board) -> Drawn:
     sent = sent_lines(fire, board)
     passed = board.state.passes.get(fire["fire_id"])
     why, advice = reason(fire), "" if pd.isna(fire["advice"]) else fire["advice"]
-    is_advised = advice == REINFORCE
+    is_advised, is_settled = advice == REINFORCE, fire["group"] == "committed" and pd.isna(fire["line"])
     if not is_advised and any(send.is_engine for send in board.state.engines(fire["fire_id"])):
         advice = "✓ Reinforced"
-    elif passed and fire["group"] in ("passed", "flagged") and not is_advised:
+    elif passed and not is_advised and (fire["group"] in ("passed", "flagged") or is_settled):
         advice = f"Passed {clock_time(passed.at, board)}"
     why_not = _why_unsent(fire, board, advice)
     size = [text.size(fire["acres"], is_metric())] if fire["acres"] > 0 or fire["has_chance"] else []
@@ -212,7 +212,7 @@ def _marks(fire: Fire, board: Board) -> list[Drawn]:
 
 def _actions(fire: Fire, board: Board) -> list[Drawn]:
     sends, name = send_actions(fire, board), fire_name(fire)
-    if fire["group"] not in ("waiting", "stale", "flagged"):
+    if fire["group"] not in ("waiting", "stale", "flagged") and pd.isna(fire["line"]):
         return sends
     is_against = pd.notna(fire["advice"]) and is_override("pass", fire["advice"])
     question = f"The board advises reinforcing {name}. Why pass?" if is_against else ""

@@ -124,3 +124,20 @@ def test_a_fire_with_only_a_dozer_is_not_reinforced_and_its_engine_is_not_spare(
         real_book().set_status(DAY, engine, "out_of_service")
     board = board_of(90.0, oak=10)
     assert "Reinforced" not in rows.full_row(board.fire("oak"), board)["advice"]
+
+
+def test_a_fire_with_only_a_dozer_can_be_passed_on_and_keeps_the_dozer(home):
+    real_book().save_roster(DAY, roster(A=0, D=(0, {"kind": "dozer"})))
+    real_book().send(DAY, board_of(90.0, oak=10).fire("oak"), unit="D")
+    board = board_of(90.0, oak=10)
+    (passing,) = [each for each in rows.full_row(board.fire("oak"), board)["actions"] if each["key"] == "p"]
+    acting._save(board, DAY, passing["event"] | {"reason": "The dozer has it"})
+    board = board_of(90.0, oak=10)
+    assert rows.full_row(board.fire("oak"), board)["advice"].startswith("Passed")
+    assert [sent.unit for sent in board.state.sends] == ["D"]
+    assert "Reinforce" not in headline(board)
+
+    real_book().send(DAY, board.fire("oak"), unit="A", holding=1)
+    assert not real_book().state().passes
+    with pytest.raises(UserError, match="already sent A"):
+        real_book().pass_on(NIGHT, board.fire("oak"))
