@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import UserError
 from ..heat.measures import with_heat
@@ -41,6 +42,7 @@ GROUPS = (
 A fire with a flag comes first of all: its group is `committed` if it holds a unit, and otherwise `flagged`.
 """
 
+_PLACES = {name: place for place, name in enumerate(("committed", *GROUPS, "flagged"))}
 _SCORE_COLUMNS = [
     *("fire_id", "name", "status", "probability", "reason", "is_new", "needs_size_up"),
     *("chance_at_1_acre", "chance_at_10_acres", "region", "acres", "percent_contained", "age_hours"),
@@ -147,52 +149,58 @@ def arrange_board(
         raise UserError("The number of engines cannot be negative.")
     reinforced = {*committed, *committed_elsewhere} - {*without_engine}
     assessed = raise_flags(assessed, radio or Radio(), reinforced)
-    is_flagged = assessed["is_flagged"]
+    # In arrays, as every click on the board waits for this.
+    ids, is_flagged = assessed["fire_id"], assessed["is_flagged"].to_numpy()
+    wants_engine = assessed["wants_engine"].to_numpy()
     first_slots = {fire_id: slot for slot, fire_id in reversed(list(enumerate(committed, 1)))}
-    held = assessed["fire_id"].map(first_slots).astype(float)
-    by_engines = _group(assessed, assessed["fire_id"].isin(reinforced), passed)
-    group = by_engines.mask(assessed["fire_id"].isin(without_engine) & (by_engines != "merged"), "committed")
-    keys = pd.DataFrame(
-        {
-            "settled": ~assessed["wants_engine"],
-            "gravity": gravity(assessed),
-            "group": pd.Index(["committed", *GROUPS]).get_indexer(group.mask(is_flagged, "committed")),
-            "held": held.mask(is_flagged),
-            "small": is_flagged & (assessed["status"] != "already_large"),
-            "quiet": (group == "already_large") & ~assessed["is_new"] & assessed["fault"].isna(),
-            "cool": (group == "already_large") & ~_is_pressing(assessed),
-            "priority": -_priority(assessed, rank_by),
-            "heat": -assessed["heat_mw"].fillna(0),
-            "acres": -assessed["acres"],
-            "fire_id": assessed["fire_id"],
-        }
+    held = np.array([first_slots.get(fire_id, np.nan) for fire_id in ids.tolist()], float)
+    by_engines = _group(assessed, ids.isin(reinforced), passed)
+    group = np.where(ids.isin(without_engine) & (by_engines != _PLACES["merged"]), 0, by_engines)
+    is_large, has_fault = group == _PLACES["already_large"], assessed["fault"].notna().to_numpy()
+    is_pressing = is_hot(assessed).to_numpy() | (assessed["age_hours"].to_numpy() <= NEW_HOURS) | has_fault
+    keys = {
+        "settled": ~wants_engine,
+        "gravity": gravity(assessed),
+        "group": np.where(is_flagged, 0, group),
+        "held": np.where(is_flagged, np.nan, held),
+        "small": is_flagged & (assessed["status"] != "already_large").to_numpy(),
+        "quiet": is_large & ~assessed["is_new"].to_numpy() & ~has_fault,
+        "cool": is_large & ~is_pressing,
+        "priority": -_priority(assessed, rank_by),
+        "heat": -assessed["heat_mw"].fillna(0),
+        "acres": -assessed["acres"],
+        "fire_id": ids.rank(),
+    }
+    order = _order_by(*keys.values())
+    queue = _order_by(*(key for name, key in keys.items() if name not in ("group", "held")))
+    queue = queue[((by_engines == _PLACES["waiting"]) | wants_engine)[queue]]
+    line = np.full(len(ids), np.nan)
+    line[queue] = np.arange(len(queue)) + 1
+    is_listed = np.isin(group, [_PLACES[name] for name in ("waiting", "stale", "apart")])
+    is_ranked = (is_listed | is_flagged | ~np.isnan(held))[order]
+    next_slot = len(committed) + line
+    slot = np.where(np.isnan(held) & (next_slot <= slots), next_slot, held)
+    board = assessed.take(order).assign(
+        group=pd.array(list(_PLACES), "str").take(group[order]),
+        slot=pd.array(slot[order], "Int64"),
+        line=line[order],
+        rank=pd.arrays.IntegerArray(is_ranked.cumsum(), ~is_ranked),
     )
-    waiting = keys[(by_engines == "waiting") | assessed["wants_engine"]].drop(columns=["group", "held"])
-    line = pd.Series(np.arange(len(waiting)) + 1.0, waiting.sort_values(list(waiting)).index)
-    board = assessed.assign(group=group, slot=held, line=line).loc[keys.sort_values(list(keys)).index]
-    is_ranked = (
-        board["group"].isin(["waiting", "stale", "apart"]) | board["is_flagged"] | board["slot"].notna()
-    )
-    next_slot = len(committed) + board["line"]
-    if (is_merged := board["group"] == "merged").any():
+    if (is_merged := group[order] == _PLACES["merged"]).any():
         board = board.assign(
             reason=board["reason"].mask(is_merged, "The same fire as " + board["merged_into"] + "."),
             needs_size_up=board["needs_size_up"] & ~is_merged,
         )
-    return board.assign(
-        rank=is_ranked.cumsum().where(is_ranked).astype("Int64"),
-        slot=board["slot"].fillna(next_slot.where(next_slot <= slots)).astype("Int64"),
-    ).reset_index(drop=True)
+    return board.reset_index(drop=True)
 
 
 def summarise(board: pd.DataFrame) -> Summary:
     competes = board["group"].isin(["committed", "flagged", "waiting", "stale", "passed"])
-    new = board.loc[
-        competes & board["is_new"] & (board["status"] == "scored"), ["slot", "probability", "needs_size_up"]
-    ]
-    in_slots = new["probability"][new["slot"].notna()]
+    is_new = (competes & board["is_new"] & (board["status"] == "scored")).to_numpy()
+    chances = board["probability"].to_numpy()
+    in_slots, unsized = chances[is_new & board["slot"].notna()], board["needs_size_up"].to_numpy()[is_new]
     return Summary(
-        len(new), int(new["needs_size_up"].sum()), len(in_slots), in_slots.sum(), new["probability"].sum()
+        int(is_new.sum()), int(unsized.sum()), len(in_slots), np.nansum(in_slots), np.nansum(chances[is_new])
     )
 
 
@@ -203,16 +211,11 @@ def size_up_order(board: pd.DataFrame) -> pd.Index:
     come last. Then the order is by the chance at 10 acres over one plus the age in hours, with numbered
     calls after named fires.
     """
-    unsized = board[board["needs_size_up"]]
-    urgency = unsized["chance_at_10_acres"].fillna(1) / (1 + unsized["age_hours"].clip(lower=0))
-    keys = {
-        "cold": ~unsized["is_lately_hot"],
-        "stale": unsized["is_stale_call"],
-        "numbered": is_numbered_call(unsized),
-        "urgency": -urgency,
-        "fire_id": unsized["fire_id"],
-    }
-    return pd.DataFrame(keys).sort_values(list(keys)).index
+    rows = np.flatnonzero(board["needs_size_up"])
+    urgency = board["chance_at_10_acres"].fillna(1) / (1 + np.maximum(board["age_hours"], 0))
+    keys = [~board["is_lately_hot"], board["is_stale_call"], is_numbered_call(board), -urgency]
+    order = _order_by(*(np.asarray(key)[rows] for key in keys), board["fire_id"].take(rows).rank())
+    return board.index[rows[order]]
 
 
 def score_table(scored: pd.DataFrame, model: Model) -> pd.DataFrame:
@@ -250,25 +253,29 @@ def seen_in_training(fires: pd.DataFrame, model: Model) -> pd.Series:
     return (fires["status"] == "scored") & ~fires["is_exercise"] & is_covered
 
 
-def _group(assessed: pd.DataFrame, is_committed: pd.Series, passed: Sequence[str]) -> pd.Series:
-    is_scored, in_region = assessed["status"] == "scored", assessed["region"].notna()
-    has_main_ground = ((assessed["status"] != "unscorable") & ~in_region).any()
+def _order_by(*keys: ArrayLike) -> NDArray[np.intp]:
+    """Rows by the first key, then the next. A missing value comes last."""
+    return np.lexsort([np.asarray(key, float) for key in reversed(keys)])
+
+
+def _group(assessed: pd.DataFrame, is_committed: pd.Series, passed: Sequence[str]) -> NDArray[np.int_]:
+    """Each fire's, by its number in `_PLACES`."""
+    status = assessed["status"]
+    is_scored, in_region = (status == "scored").to_numpy(), assessed["region"].notna().to_numpy()
+    has_main_ground = ((status != "unscorable").to_numpy() & ~in_region).any()
     rules = {
         "merged": assessed.reindex(columns=["merged_into"])["merged_into"].notna(),
         "committed": is_committed,
         "flagged": assessed["is_flagged"],
-        "older": is_scored & ~assessed["is_new"],
+        "older": is_scored & ~assessed["is_new"].to_numpy(),
         "passed": is_scored & assessed["fire_id"].isin(passed),
         "apart": is_scored & in_region & has_main_ground,
         "stale": assessed["is_stale_call"],
         "waiting": is_scored,
     }
-    groups = np.select(list(rules.values()), list(rules), assessed["status"].to_numpy(dtype=object))
-    return pd.Series(groups, index=assessed.index, dtype="str")
-
-
-def _is_pressing(assessed: pd.DataFrame) -> pd.Series:
-    return is_hot(assessed) | (assessed["age_hours"] <= NEW_HOURS) | assessed["fault"].notna()
+    kinds, names = status.factorize()
+    by_status = np.array([_PLACES.get(name, -1) for name in names], int)[kinds]
+    return np.select(list(rules.values()), [_PLACES[name] for name in rules], by_status)
 
 
 def _priority(assessed: pd.DataFrame, rank_by: str) -> pd.Series:

@@ -31,4 +31,5 @@ def assessed(**fires):
     return table.assign(
         probability=table["probability"].where(table["status"] == "scored", np.nan),
         red_flag=table["red_flag"].astype("boolean"),
+        has_chance=(table["status"] == "scored") & ((table["acres"] > 0) | table["is_lately_hot"]),
     )

@@ -37,6 +37,7 @@ def advise(
     bar still needs one.
     """
     reinforce, bars = reinforced(board, free, bar_for, is_unmet)
+    board = board.assign(bar=bars)
     is_open = board["group"].isin(["waiting", "stale", "passed"])
     is_understated = _in_bad_weather(board) | board["is_heat_ignored"] | board["is_size_ignored"]
     is_asking = (board["group"] == "flagged") | board["wants_engine"]
@@ -44,11 +45,18 @@ def advise(
         REINFORCE: reinforce,
         SIZE_UP: is_open & board["needs_size_up"] & ~is_hot(board),
         YOUR_CALL: (is_open & is_understated) | (board["group"] == "already_large") | is_asking,
-        NEEDS_ENGINE: (board["group"] == "waiting") & np.isnan(bars) & (board["probability"] >= bar_for(1)),
+        NEEDS_ENGINE: needs_engine(board, bar_for(1)),
         INITIAL_ATTACK: is_open,
     }
-    advice = pd.Series(np.select(list(rules.values()), list(rules), ""), index=board.index, dtype="str")
-    return board.assign(advice=advice.mask(advice == ""), bar=bars)
+    first = np.select(list(rules.values()), range(len(rules)), -1)
+    return board.assign(advice=pd.array(list(rules), "str").take(first, allow_fill=True))
+
+
+def needs_engine(board: pd.DataFrame, last_bar: float) -> pd.Series:
+    """Waiting, with a chance that would clear the last engine's bar, and with none left by its turn."""
+    return (
+        board["line"].notna() & board["has_chance"] & (board["probability"] >= last_bar) & board["bar"].isna()
+    )
 
 
 def reinforced(
@@ -99,7 +107,9 @@ def suggest_swap(board: pd.DataFrame, threshold: float) -> Swap | None:
 
 def standing_passes(assessed: pd.DataFrame, chance_when_passed: dict[str, float | None]) -> list[str]:
     """A pass lapses, and its fire competes again, once the chance is clearly above what was passed on."""
-    passed = assessed[assessed["fire_id"].isin(chance_when_passed.keys())]
+    if not chance_when_passed:
+        return []
+    passed = assessed.loc[assessed["fire_id"].isin(chance_when_passed.keys()), ["fire_id", "probability"]]
     then = passed["fire_id"].map(chance_when_passed).astype(float).fillna(0.0)
     return passed["fire_id"][~clearly_above(passed["probability"], then)].tolist()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..board import size_up_order
-from .advice import REINFORCE, SIZE_UP, YOUR_CALL
+from .advice import REINFORCE, SIZE_UP, YOUR_CALL, needs_engine
 from .flags import Flag, grew_at
 from .hot import is_hot_but_hidden
 from .moment import NEW_HOURS
@@ -54,7 +54,6 @@ def briefing(fires: pd.DataFrame, spots: pd.DataFrame, threshold: float) -> list
     is_large, advice = fires["status"] == "already_large", fires["advice"]
     is_active = is_large & (fires["is_new"] | fires["fault"].notna())
     is_far = fires.get("is_out_of_reach", False)
-    is_worth_one = fires["line"].notna() & fires["has_chance"] & (fires["probability"] >= threshold)
     is_reported = ~fires["flags"].isin(["", Flag.GROWING])
     rules = {
         Topic.FLAGGED: fires["wants_engine"] & (is_reported | is_large),
@@ -62,7 +61,7 @@ def briefing(fires: pd.DataFrame, spots: pd.DataFrame, threshold: float) -> list
         Topic.JUST_LARGE: is_just_large(fires),
         Topic.LARGE: is_active,
         Topic.REINFORCE: (advice == REINFORCE) & np.logical_not(is_far),
-        Topic.NO_ENGINE: (is_worth_one & fires["bar"].isna()) | fires["wants_engine"] | is_far,
+        Topic.NO_ENGINE: needs_engine(fires, threshold) | fires["wants_engine"] | is_far,
         Topic.HOT: is_hot_but_hidden(fires),
         Topic.YOUR_CALL: (advice == YOUR_CALL) & ~is_large & ~fires["is_flagged"],
         Topic.SIZE_UP: (advice == SIZE_UP) & ~fires["is_stale_call"],
@@ -76,7 +75,7 @@ def briefing(fires: pd.DataFrame, spots: pd.DataFrame, threshold: float) -> list
     is_old = fires["age_hours"].to_numpy()[topics == Topic.LARGE.value] > NEW_HOURS
     rows[Topic.LARGE] = rows[Topic.LARGE][np.argsort(is_old, kind="stable")]
     if len(rows[Topic.SIZE_UP]) > 1:
-        rows[Topic.SIZE_UP] = size_up_order(fires.loc[rows[Topic.SIZE_UP]])
+        rows[Topic.SIZE_UP] = size_up_order(fires).intersection(rows[Topic.SIZE_UP], sort=False)
     points = [Point(topic, rows[topic]) for topic in Topic if len(rows[topic])]
     return [point for point in points if point.topic != Topic.OLD_LARGE] or points
 

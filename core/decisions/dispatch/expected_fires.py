@@ -82,7 +82,7 @@ class ExpectedFires:
 
     def _came_true(self, shares: Floats) -> float:
         """Chances that ran low are left as they are, so that no threshold is under the cost ratio's."""
-        expected = (self.counts["fires"] * self.counts["score"]).to_numpy()
+        expected = self.counts["fires"].to_numpy() * self.counts["score"].to_numpy()
         seen = np.asarray(self.counts.get("escalations", expected))  # the first release saved none
         everywhere = (seen.sum() + _PRIOR_ESCALATIONS) / (expected.sum() + _PRIOR_ESCALATIONS)
         here = (seen @ shares + _PRIOR_ESCALATIONS * everywhere) / (expected @ shares + _PRIOR_ESCALATIONS)

@@ -16,6 +16,7 @@ from .areas import fill_areas
 
 TREND_STEPS, TREND_STEP = 12, pd.Timedelta(minutes=10)
 
+_PIXEL = ["latitude", "longitude"]
 _REPORT_COLUMNS = ["fire_id", "latitude", "longitude", "discovered_at", "has_time_of_day", "acres"]
 
 
@@ -24,10 +25,15 @@ class OwnHeat:
     """Of a board's fires, over the trend's two hours."""
 
     pixels: pd.DataFrame = field(
-        default_factory=lambda: pd.DataFrame(columns=["latitude", "longitude", "is_current"])
+        default_factory=lambda: pd.DataFrame(columns=["fire_id", *_PIXEL, "is_current"])
     )
     trends: dict[str, list[float]] = field(default_factory=dict)  # by fire: each step's peak MW, oldest first
     shared: dict[str, list[str]] = field(default_factory=dict)  # by fire: who else claims its current pixels
+
+    def pixels_of(self, fire_ids: pd.Series) -> pd.DataFrame:
+        """Each once, however many of these fires claim it."""
+        theirs = self.pixels[self.pixels["fire_id"].isin(fire_ids)]
+        return theirs.groupby(_PIXEL, as_index=False)["is_current"].any()
 
 
 def uses_heat(model: Model) -> bool:
@@ -57,7 +63,7 @@ def own_heat(assessed: pd.DataFrame, known: pd.DataFrame, heat: Heat | None, as_
     claims = claims[claims["time"] > since]
     claims = claims.assign(is_current=claims["time"] >= as_of - pd.Timedelta(hours=CURRENT_HOURS))
     ours = claims[claims["fire_id"].isin(warm)]
-    pixels = ours.round({"latitude": 3, "longitude": 3}).groupby(["latitude", "longitude"], as_index=False)
+    pixels = ours.round(dict.fromkeys(_PIXEL, 3)).groupby(["fire_id", *_PIXEL], as_index=False)
     names = asked["name"].fillna(asked["fire_id"]).set_axis(asked["fire_id"])
     return OwnHeat(pixels["is_current"].any(), _trends(ours, as_of), _shared(claims, names))
 
