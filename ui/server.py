@@ -24,6 +24,7 @@ from core.layers.routes import layers_route
 from core.settings import LAUNCHER_SETTING
 from core.shift.presence import find_tab
 
+from .shell.launch import MOST_SECONDS_AHEAD, others_may_start
 from .shell.sign_in import CHECK_PATH, guard_host
 
 if TYPE_CHECKING:
@@ -94,10 +95,17 @@ def _stop_with_launcher() -> None:
 
 
 def _start_watch() -> None:
-    """This also loads the first page's libraries, while the browser is still starting."""
+    """This also loads the first page's libraries and scores its fires, while the browser starts."""
+    latest = threading.Timer(MOST_SECONDS_AHEAD, others_may_start.set)
+    latest.daemon = True
+    latest.start()
     try:
-        watch = import_module("core.watch.service").running_watch()
+        service = import_module("core.watch.service")
+        watch = service.running_watch(others_may_start)
         import_module("core.alerts.service").start_alerts(watch, st.get_option("server.port"))
+        model = import_module("core.watch.shipped").shipped_model()
+        _is_loaded.set()
+        service.work_ahead(watch, model, others_may_start)
     except UserError as error:
         log.error("The feeds are not being watched. %s", error)
     finally:

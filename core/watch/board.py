@@ -12,14 +12,13 @@ from pathlib import Path
 import pandas as pd
 from cachetools import TTLCache, cached
 
-from ..decisions.board import arrange_board, assess_fires, in_area
+from ..decisions.board import arrange_board, in_area
 from ..decisions.dispatch.advice import Swap, advise, standing_passes, suggest_swap
 from ..decisions.dispatch.areas import Area, areas_of, circle_round
 from ..decisions.dispatch.changes import track_changes
 from ..decisions.dispatch.cover import Drawdown, Uncovered
 from ..decisions.dispatch.diverting import suggest_diversion
-from ..decisions.dispatch.expected_fires import RECENT_HOURS
-from ..decisions.dispatch.hot import OwnHeat, own_heat, unreported_spots
+from ..decisions.dispatch.hot import OwnHeat, unreported_spots
 from ..decisions.dispatch.level import DispatchLevel, dispatch_level
 from ..decisions.dispatch.moment import NEW_HOURS
 from ..decisions.dispatch.proposals import Option, Proposals, propose, without_engines
@@ -38,12 +37,13 @@ from ..shift.state import ShiftState
 from ..shift.store import LogError
 from ..sources.roster import SENDABLE
 from ..weather.report import Weather
+from .assessment import Assessment, Inputs, assess_area
 from .heat import SeenHeat, heat_for, heat_revision
 from .known import known_fires, known_key, read_log
 from .listing import Listing
 from .live import Watch
 from .units import Fleet, arrivals_for, roads_revision
-from .weather import weather_for, weather_revision
+from .weather import weather_revision
 
 
 @dataclass(frozen=True)
@@ -58,32 +58,8 @@ class BoardChoices:
     heat: Heat | None = None  # in place of the list's own
     uses_heat: bool = True
     uses_weather: bool = True
+    scores_ahead: bool = False  # every area's fires at once, for a desk that may change its area
     roster: pd.DataFrame | None = field(default=None, compare=False)  # in place of the log's units
-
-
-@dataclass(frozen=True, eq=False)
-class Assessment:
-    """An area's fires with their weather and scores. A decision or a change of slots only rearranges them."""
-
-    fires: pd.DataFrame
-    weather: Weather
-
-    @cached_property
-    def notes(self) -> pd.DataFrame:
-        """By fire: its time `zone`."""
-        fires = self.fires
-        zones = pd.array(time_zones(fires["latitude"], fires["longitude"]), "str")
-        return pd.DataFrame({"zone": zones}).set_axis(fires["fire_id"])
-
-    @cached_property
-    def zone(self) -> str | None:
-        zones = self.notes["zone"]
-        return next(iter(zones[~zones.str.startswith(("UTC", "Etc/"))].mode()), None)
-
-    @cached_property
-    def recent_chances(self) -> list[float]:
-        recent = self.fires[(self.fires["age_hours"] <= RECENT_HOURS) & self.fires["merged_into"].isna()]
-        return recent["probability"].mask(recent["status"] == "already_large", 1.0).tolist()
 
 
 class Viewer:
@@ -169,7 +145,8 @@ class Board:
 
     @cached_property
     def level(self) -> DispatchLevel:
-        return dispatch_level(self.area, level_set(self.state, self.area.key), self.assessed, self.weather)
+        by_hand = level_set(self.state, self.area.key)
+        return dispatch_level(self.area, by_hand, self.assessed, self.assessment.scored_with)
 
     @cached_property
     def ranked(self) -> pd.DataFrame:
@@ -181,7 +158,9 @@ class Board:
         passed = standing_passes(
             self.assessed, {key: entry.probability for key, entry in state.passes.items()}
         )
-        fires = self.assessed.join(self.threatened) if self.choices.rank_by == "threat" else self.assessed
+        fires = self.assessed
+        if self.choices.rank_by == "threat":
+            fires = fires.join(self.assessment.threatened)
         return arrange_board(
             fires,
             self.slots,
@@ -192,15 +171,6 @@ class Board:
             hear_radio(state, self.level.throughout),
             {*anywhere} - reinforced,
         )
-
-    @property
-    def threatened(self) -> pd.DataFrame:
-        """`whom_threatened`, for each row of `assessed`."""
-        return _threatened(self.assessment, self.model, self.heat.record, self.listing.replayed_from)
-
-    @cached_property
-    def threats_by_fire(self) -> dict[str, list]:
-        return dict(zip(self.assessed["fire_id"].tolist(), self.threatened.to_numpy().tolist(), strict=True))
 
     @cached_property
     def merged(self) -> pd.DataFrame:
@@ -249,13 +219,14 @@ class Board:
             self.area,
             self.choices.model_folder,
         )
-        notes = self.assessment.notes.join(self.viewer.marks(self.assessment, self.as_of, view))
+        marks = self.viewer.marks(self.assessment, self.as_of, view)
+        notes = self.assessment.zones.set_axis(self.assessed["fire_id"]).to_frame("zone").join(marks)
         fires = self.ranked.iloc[: len(self.ranked) - len(self.merged)]
         return fires.join(notes, on="fire_id")
 
-    @cached_property
+    @property
     def own_heat(self) -> OwnHeat:
-        return _own_heat(self.assessment, self.known, self.heat.record, self.as_of)
+        return self.assessment.own_heat
 
     @cached_property
     def unreported(self) -> pd.DataFrame:
@@ -369,17 +340,17 @@ def build_board(
     as_of = max([listing.as_of, *called]) if listing.kind == "file" else listing.as_of
     heat = heat_for(listing, as_of, watch, choices.heat) if choices.uses_heat else SeenHeat(as_of)
     as_of, roads_watch, watch = heat.as_of, watch, watch if choices.uses_weather else None
-    content, amended = (known_key(listing, state), as_of), known_fires(listing, state, as_of)
+    content, amended = known_key(listing, state), known_fires(listing, state, as_of)
     known, state = amended.fires, state.under(amended.current_ids)
     held = (*state.sends, *state.calls.values())
     ours = [state.current_id(entry.fire_id) for entry in held if entry.area == choices.area.key]
     is_inside = (in_area(known, choices.area) | known["fire_id"].isin(ours)).to_numpy()
     # Today's weather ages by the clock, even where the list's moment stands still.
-    weather_at = (watch, revisions[1], pd.Timestamp.now("UTC").floor("10min") if listing.is_today else None)
-    key = (content, is_inside.tobytes(), id(model), choices.new_hours, weather_at, heat.record)
-    _, assessment = _assessed(
-        key, known[is_inside], as_of, model, choices.new_hours, listing.is_today, watch, heat.record
+    weather_at = (revisions[1], pd.Timestamp.now("UTC").floor("10min") if listing.is_today else None)
+    inputs = Inputs(
+        listing, known, as_of, model, choices.new_hours, heat.record, watch, (content, weather_at)
     )
+    assessment = assess_area(inputs, is_inside, choices.scores_ahead)
     return Board(
         listing,
         choices,
@@ -409,15 +380,6 @@ def log_revision(book: Book | None) -> int | None:
         return None
 
 
-@cached(TTLCache(12, 600), lambda assessment, *_: assessment, threading.Lock())
-def _threatened(
-    assessment: Assessment, model: Model, heat: Heat | None, replayed: pd.Timestamp | None
-) -> pd.DataFrame:
-    from ..decisions.threatened import whom_threatened
-
-    return whom_threatened(assessment.fires, model, heat, replayed)
-
-
 def _areas(known: pd.DataFrame) -> list[Area]:
     return _held_areas(known)[1]
 
@@ -428,30 +390,7 @@ def _held_areas(known: pd.DataFrame) -> tuple[pd.DataFrame, list[Area]]:
     return known, areas_of(known)
 
 
-@cached(TTLCache(12, 600), lambda assessment, *_: assessment, threading.Lock())
-def _own_heat(assessment: Assessment, known: pd.DataFrame, heat: Heat | None, as_of: pd.Timestamp) -> OwnHeat:
-    return own_heat(assessment.fires, known, heat, as_of)
-
-
 @cached(TTLCache(6, 600), lambda known, heat, as_of: (id(known), heat, as_of), threading.Lock())
 def _spots(known: pd.DataFrame, heat: Heat | None, as_of: pd.Timestamp) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Of every area. The table is held too, so that no other can take its `id`."""
     return known, unreported_spots(known, heat, as_of)
-
-
-@cached(TTLCache(12, 600), lambda key, *_: key, threading.Lock())
-def _assessed(
-    key: tuple,
-    fires: pd.DataFrame,
-    as_of: pd.Timestamp,
-    model: Model,
-    new_hours: float,
-    is_today: bool,
-    watch: Watch | None,
-    heat: Heat | None,
-) -> tuple[Model, Assessment]:
-    """The model is held too, so that no other can take the `id` in the key."""
-    weather = weather_for(fires, as_of, is_today, watch)
-    assessed = assess_fires(weather.add_to(fires), model, as_of, new_hours, heat)
-    # A copy gathers the columns into a few blocks, which makes each later step quicker.
-    return model, Assessment(assessed.copy(), weather)

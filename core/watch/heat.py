@@ -27,6 +27,7 @@ from .snapshot import Snapshot
 LIVE_FOR = pd.Timedelta(days=1)  # so long, a list goes with the watch's scans
 NOAA, SIMULATED, GIVEN = "NOAA GOES", f"{EXERCISE}: simulated satellite heat", "the file given"
 
+_LOADING = "It is still loading."
 _TOO_FEW_LACKING = 3  # to be worth a notice
 
 
@@ -124,7 +125,9 @@ def _live(watch: Watch, as_of: pd.Timestamp, follows_clock: bool, fetches_fires:
         as_of = max(as_of, min(newest, now.floor("s"))) if follows_clock else as_of
         heat = heat if newest <= as_of else _public_at(heat, as_of)
     readings = [snapshot[feed] for feed in feeds]
-    failures = {feed.side.word: snapshot[feed].failure for feed in feeds}
+    failures = {
+        feed.side.word: snapshot[feed].failure if feed in snapshot.readings else _LOADING for feed in feeds
+    }
     return SeenHeat(as_of, heat, NOAA, (*_gaps(heat, as_of, failures), *_cautions(readings)))
 
 

@@ -74,7 +74,12 @@ def live_listing(watch: Watch, moment: pd.Timestamp | None = None, time_zone: st
         listing = no_listing("live", "WFIGS", "Waiting for the national fire feed.")
     else:
         try:
-            listing = feed_listing(list_as_it_stands(reading, now), now, moment, time_zone)
+            listed = list_as_it_stands(reading, now)
+            if moment is None and not listed.is_stale:
+                news = (watch, reading.revision, real_book())
+                listing = replace(_first_in_minute(news, listed, now), fetched_at=listed.fetched_at)
+            else:
+                listing = feed_listing(listed, now, moment, time_zone)
         except FeedError as error:
             listing = replace(
                 no_listing(
@@ -84,6 +89,12 @@ def live_listing(watch: Watch, moment: pd.Timestamp | None = None, time_zone: st
                 notices=(f"{error} You can call fires in, or load a file under Fires.",),
             )
     return replace(listing, feed_revision=reading.revision)
+
+
+@cached(TTLCache(4, 120), lambda news, _, now: (news, now.floor("min")), condition=threading.Condition())
+def _first_in_minute(news: tuple, listed: FireList, now: pd.Timestamp) -> Listing:
+    """A look at the feed that finds no change keeps the minute's moment, and so its scores."""
+    return feed_listing(listed, now)
 
 
 def is_feed_answering(watch: Watch) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..sources.feeds.feed import Feed, Needs, Reading, look, restored
+from ..sources.incidents import FIRES
 from .feeds import FEEDS
 from .needs import Requests, needs_of_live_fires
 from .repeating import Repeating
@@ -38,15 +39,18 @@ class Watch:
         self._polls: dict[Feed[Any], Repeating] = {}
         self._followers: list[tuple[Collection[Feed[Any]], Repeating]] = []
         self._started_at: float | None = None
+        self._others_after: threading.Event | None = None
 
-    def start(self) -> None:
+    def start(self, others_after: threading.Event | None = None) -> None:
+        """The fires are asked for at once. The other feeds, and what follows any, may be made to wait."""
+        self._others_after = others_after
         self._polls = {
             feed: Repeating(feed.title, partial(self._look, feed), feed.every.total_seconds())
             for feed in self._feeds
         }
         self._started_at = time.monotonic()
-        for poll in self._polls.values():
-            poll.start()
+        for feed, poll in self._polls.items():
+            poll.start(None if feed is FIRES else others_after)
 
     def stop(self) -> None:
         for repeating in (*self._polls.values(), *(follower for _, follower in self._followers)):
@@ -58,7 +62,7 @@ class Watch:
         """Do some work whenever one of some feeds brings news, and at least so often."""
         follower = Repeating(name, work, every_seconds)
         self._followers.append((feeds, follower))
-        follower.start()
+        follower.start(self._others_after)
 
     def snapshot(self, *feeds: Feed[Any], needs: Needs = _NOTHING) -> Snapshot:
         """The newest readings. Ground in `needs` that is not yet covered is sent for, and comes later."""

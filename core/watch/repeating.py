@@ -21,8 +21,8 @@ class Repeating:
         self._woken, self._stopped = threading.Event(), threading.Event()
         self._went_well = False
 
-    def start(self) -> None:
-        threading.Thread(target=self._repeat, name=self._name, daemon=True).start()
+    def start(self, after: threading.Event | None = None) -> None:
+        threading.Thread(target=self._repeat, args=(after,), name=self._name, daemon=True).start()
 
     def wake(self) -> None:
         """Take the next turn now."""
@@ -32,7 +32,9 @@ class Repeating:
         self._stopped.set()
         self.wake()
 
-    def _repeat(self) -> None:
+    def _repeat(self, after: threading.Event | None) -> None:
+        if after:
+            after.wait()
         while not self._stopped.is_set():
             self._woken.clear()
             self._went_well = False

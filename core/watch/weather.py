@@ -10,8 +10,13 @@ from ..weather.simulated import simulated_weather
 from .live import Watch
 
 
-def weather_for(fires: pd.DataFrame, as_of: pd.Timestamp, is_today: bool, watch: Watch | None) -> Weather:
-    """Simulated weather for simulated fires, the watch's for today's, and none for a past day."""
+def weather_for(
+    fires: pd.DataFrame, as_of: pd.Timestamp, is_today: bool, watch: Watch | None, sends_for: bool = True
+) -> Weather:
+    """Simulated weather for simulated fires, the watch's for today's, and none for a past day.
+
+    Unless it `sends_for` the places that the watch lacks, they stay unknown.
+    """
     as_of, now = pd.Timestamp(as_of).tz_convert("UTC"), pd.Timestamp.now("UTC")
     if watch is None:
         return Weather(as_of)
@@ -24,7 +29,7 @@ def weather_for(fires: pd.DataFrame, as_of: pd.Timestamp, is_today: bool, watch:
     if is_offline():
         return Weather(now, notices=("No forecast or warnings: the network is switched off.",))
     places = places_of(fires)
-    snapshot = watch.snapshot(FORECAST, WARNINGS, needs=Needs(places))
+    snapshot = watch.snapshot(FORECAST, WARNINGS, needs=Needs(places if sends_for else ()))
     return live_weather(places, snapshot[FORECAST], snapshot[WARNINGS], now)
 
 

@@ -14,19 +14,18 @@ from core.units import KM_PER_MILE
 from core.watch.board import Board
 from core.watch.service import running_watch
 
-from ..shell import text
+from ..shell import refresh, text
 from ..shell.area_picker import show_area_picker
 from ..shell.choices import bound, choose, is_metric, key_showing
 from ..shell.clock import show_clock
 from ..shell.deciding import decide, noting_refusal
-from ..shell.fires import has_feed_returned, has_started_again
+from ..shell.fires import awaiting_other_list
 from ..shell.frame import plain_errors, popover, show_source
 from .download import offer_board
 from .forms import show_call_in
 from .provenance import WEATHER, board_sources
 from .radio import show_level
 
-_POLL_SECONDS = 2
 _RANKINGS = {"chance": "By chance", "threat": "By threat", "people": "With people"}
 
 
@@ -98,19 +97,12 @@ def _show_count(
 def keep_current(board: Board) -> None:
     """Redraw when the feed, the weather, the clock or another desk has moved on, and not otherwise."""
     _settle_memory()
-    st.session_state["just_drawn"] = True
-    st.fragment(_poll, run_every=_POLL_SECONDS)(board)
+    listing, watch = board.listing, running_watch()
+    has_other_list = awaiting_other_list(listing)
+    refresh.keep_current(lambda: board.is_behind(watch) or has_other_list())
 
 
 @cache
 def _settle_memory() -> None:
     """The libraries and tables loaded by now stay for good. Searching them for garbage stalls a redraw."""
     gc.freeze()
-
-
-def _poll(board: Board) -> None:
-    if st.session_state.pop("just_drawn", False):
-        return  # or a running clock would redraw without a pause
-    with plain_errors():
-        if board.is_behind(running_watch()) or has_started_again(board.listing) or has_feed_returned():
-            st.rerun()

@@ -19,6 +19,7 @@ def load_board() -> Board:
         cost_ratio=cost_ratio() * chosen("prevented") / 100,
         model_folder=chosen_model_folder(),
         operator=operator(),
+        scores_ahead=True,
     )
     viewer = st.session_state.setdefault("viewer", Viewer())
     board = build_board(listing, chosen_model(), choices, running_watch(), viewer)

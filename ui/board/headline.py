@@ -10,13 +10,14 @@ from core.decisions.board import Summary, summarise
 from core.decisions.dispatch.advice import REINFORCE
 from core.decisions.dispatch.briefing import Caution, Point, Topic, briefing, cautions, is_just_large
 from core.decisions.dispatch.flags import Flag, Level, flags_of
+from core.shift.book import Fire
 from core.watch.board import Board
 from core.words import listed
 
 from ..shell import text
 from ..shell.choices import is_metric
 from ..shell.provenance import listing_flag
-from .drawn import short_name
+from .drawn import records, short_name
 from .radio import FLAG_WORDS
 
 MOST_CHARACTERS = 165  # two lines at 1366 px, with room for a label such as EXERCISE
@@ -30,6 +31,7 @@ _MOST_NAMED = {
     Topic.REINFORCE: 3,
     Topic.NO_ENGINE: 2,
 }
+_MOST_READ = max(_MOST_NAMED.values()) + 1  # with the one that is next
 _CAUTIONS = {
     Caution.CRITICAL_WEATHER: "today's critical weather",
     Caution.HIGH_LEVEL: "the high dispatch level",
@@ -79,14 +81,16 @@ def headline(board: Board, metric: bool = False) -> str:
     def fits(sentences: list[str]) -> bool:
         return len(" ".join([opening, *sentences, closing])) <= MOST_CHARACTERS
 
+    rows = [row for point in points if point.topic != Topic.UNREPORTED for row in point.rows[:_MOST_READ]]
+    fires = dict(zip(rows, records(board.fires, rows), strict=True))
     for point in points:
-        sentence = _say(point, 1, board, metric)
+        sentence = _say(point, 1, fires, board, metric)
         if said and not fits([*said, sentence]):
             break
         said.append(sentence)
     for place, point in enumerate(points[: len(said)]):
         for named in range(2, min(_MOST_NAMED.get(point.topic, 1), len(point.rows)) + 1):
-            longer = [*said[:place], _say(point, named, board, metric), *said[place + 1 :]]
+            longer = [*said[:place], _say(point, named, fires, board, metric), *said[place + 1 :]]
             said = longer if fits(longer) else said
     return " ".join(filter(None, [opening, *said, closing]))
 
@@ -138,18 +142,18 @@ def _engines(board: Board) -> str:
     return f"{text.count(board.free, 'engine')} free." if board.free else "No engine free."
 
 
-def _say(point: Point, named: int, board: Board, metric: bool) -> str:
+def _say(point: Point, named: int, by_row: dict[int, Fire], board: Board, metric: bool) -> str:
     count, rest = len(point.rows), len(point.rows) - named
     if point.topic == Topic.UNREPORTED:
         town = board.unreported.at[point.rows[0], "town"]
         more = f" and at {text.count(rest, 'more place')}" if rest else ""
         return f"Heat near {town}{more} has no report."
-    fires = [board.fires.loc[row] for row in point.rows[:named]]
+    fires = [by_row[row] for row in point.rows[:named]]
     first, names = fires[0], listed(map(_name, fires), None, rest)
     size = text.size(first["acres"], metric)
     match point.topic:
         case Topic.FLAGGED | Topic.DANGEROUS | Topic.GROWING:
-            following = [_name(board.fires.loc[row]) for row in point.rows[named : named + 1]]
+            following = [_name(by_row[row]) for row in point.rows[named : named + 1]]
             more = f" Next: {listed(following, more=rest - 1)}." if rest else ""
             return " ".join(_flagged(fire, board, metric) for fire in fires) + more
         case Topic.JUST_LARGE:
@@ -181,14 +185,14 @@ def _say(point: Point, named: int, board: Board, metric: bool) -> str:
     return f"{_name(first)} ({size}){f' and {rest:,} more are' if rest else ' is'} large and not contained."
 
 
-def _flagged(fire: pd.Series, board: Board, metric: bool) -> str:
+def _flagged(fire: Fire, board: Board, metric: bool) -> str:
     """The gravest flag, and what is to be done."""
     name, flag = _name(fire), flags_of(fire)[0]
     is_large = fire["status"] == "already_large"
     if flag != Flag.GROWING:
         size = f" ({text.size(fire['acres'], metric)})" if is_large else ""
         news = f"{name}{size}: {FLAG_WORDS[flag].lower()}"
-    elif is_large and is_just_large(board.fires.loc[[fire.name]]).all():
+    elif is_large and is_just_large(board.fires)[board.fires["fire_id"] == fire["fire_id"]].all():
         news = f"{name} just went large{_far_past(fire, board, metric)}"
     else:
         news = f"{name} is {text.size(fire['acres'], metric) + ' and ' if fire['acres'] > 0 else ''}growing"
@@ -199,14 +203,14 @@ def _flagged(fire: pd.Series, board: Board, metric: bool) -> str:
     return f"{news}{'; no engine left for it' * bool(fire['wants_engine'])}."
 
 
-def _far_past(fire: pd.Series, board: Board, metric: bool) -> str:
+def _far_past(fire: Fire, board: Board, metric: bool) -> str:
     """Its size, where "just went large" would make it sound small."""
     return (
         f" ({text.size(fire['acres'], metric)})" if fire["acres"] >= 3 * board.model.threshold_acres else ""
     )
 
 
-def _state(fire: pd.Series) -> str:
+def _state(fire: Fire) -> str:
     if fire["is_growing"]:
         return " and growing"
     if fire["is_lately_hot"]:
@@ -214,14 +218,14 @@ def _state(fire: pd.Series) -> str:
     return f", {text.duration(fire['age_hours'])} old" if fire["age_hours"] >= 0 else ""
 
 
-def _unit(fire: pd.Series, lead: str) -> str:
+def _unit(fire: Fire, lead: str) -> str:
     if pd.isna(fire.get("unit")):
         return ""
     minutes = "" if pd.isna(fire["eta_minutes"]) else f", {fire['eta_minutes']:.0f} min"
     return f"{lead}{_clipped(fire['unit'])}{minutes}"
 
 
-def _name(fire: pd.Series) -> str:
+def _name(fire: Fire) -> str:
     return _clipped(short_name(fire))
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core.watch.board import Board
 from core.zones.colors import OFFICIAL
 
+from ..shell.clicks import give_head_start
 from ..shell.palette import DARK, LIGHT
 from .acting import act_on, answered
 from .link import link_notes
@@ -56,6 +57,7 @@ def show_lists(board: Board) -> None:
         "counts": {"engines": board.slots, "drawdown": board.drawdown},
     }
     _show("lists", data, board)
+    give_head_start()
 
 
 def _show(part: str, data: dict[str, Any], board: Board) -> None:

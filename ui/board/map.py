@@ -149,7 +149,7 @@ def _fire_layers(fires: pd.DataFrame) -> list[pdk.Layer]:
 
 def _pixel_layers(board: Board) -> list[pdk.Layer]:
     """At their true width from close by. From afar the current ones make a glow that no fire's dot covers."""
-    pixels, color = board.own_heat.pixels, palette().contrast
+    pixels, color = board.own_heat.pixels_of(board.assessed["fire_id"]), palette().contrast
     return [
         pdk.Layer(
             "ScatterplotLayer",

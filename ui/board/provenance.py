@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from core.watch.board import Board
 
+from ..shell import text
 from ..shell.provenance import Provenance, Source, each_once
 from .headline import critical_weather, list_flag
 from .heat import unused_inputs
@@ -35,7 +36,7 @@ def board_provenance(board: Board) -> Provenance:
         if all(action["event"]["do"] != "dismiss" for action in note["actions"])
     ]
     warnings = each_once(
-        [listing.missing, *listing.notices],
+        [listing.missing, *(text.in_local_time(notice, board.zone) for notice in listing.notices)],
         standing,
         [critical_weather(board), level_words(board) if level.by_hand or level.is_raised else ""],
         board.weather.notices,

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from core.ignitions.model import Model
 from core.shift.book import Fire
 from core.shift.store import DamagedLogError
 from core.sources.columns.declarations import OPTIONAL_COLUMNS
-from core.watch.board import Assessment, Board
+from core.watch.assessment import Assessment
+from core.watch.board import Board
 
 from ..evidence.drift import drift_line
 from ..shell import text
@@ -24,6 +26,7 @@ from .drawn import Drawn, action, banner, records, short_name
 from .heat import UNREPORTED, spots_doubt, unused_inputs
 from .rows import full_row, hot_row, large_row, size_up_row, spot_row
 from .sending import swap_notes
+from .threatened import towns_come_later
 
 PAGE_ROWS = 20
 
@@ -41,7 +44,7 @@ _FOLDED = {
 def sections(board: Board) -> dict[str, list[Drawn]]:
     """The main column and the side column."""
     fires = board.fires
-    group = fires["group"].to_numpy()
+    group = fires["group"].array
     is_above = fires["slot"].notna() | fires["is_flagged"] | fires["is_out_of_reach"] | (group == "committed")
     # Below the line, a fire with no size or heat would look like a low risk, so it stands in its own group.
     is_listed = (group == "waiting") & (is_above | ~fires["needs_size_up"] | fires["is_lately_hot"])
@@ -51,6 +54,7 @@ def sections(board: Board) -> dict[str, list[Drawn]]:
     large = fires.index[group == "already_large"]
     hot, is_hidden = is_hot(fires).to_numpy(), is_hot_but_hidden(fires).to_numpy()
     large_acres = text.size(board.model.threshold_acres, is_metric())
+    due: list[tuple[list[Drawn], list[int], Callable[[Fire, Board], Drawn]]] = []
 
     def section(key: str, title: str, note: str, rows: pd.Index, draw: Callable) -> Drawn:
         # With no list, a count of none would read as a quiet day.
@@ -59,10 +63,14 @@ def sections(board: Board) -> dict[str, list[Drawn]]:
         if key not in ("ranked", "hot") and (count := hot[rows].sum()):
             title += f" ({count:,} hot)"
         heading = {"title": title, "note": note}
-        return heading | _section(board, key, rows, draw, above if key == "ranked" else 0)
+        shown, more = _page(board, key, rows, above if key == "ranked" else 0, hot)
+        due.append((drawn := [], shown, draw))
+        return heading | {"key": key, "rows": drawn, "more": more}
 
     unused = f"; the score does not use {unused_inputs(board)}" if unused_inputs(board) else ""
-    first = section("ranked", "Next engine", f"chance of reaching {large_acres}{unused}", ranked, full_row)
+    later = "; threatened towns are still to come" * (towns_come_later() and len(fires) > 0)
+    note = f"chance of reaching {large_acres}{unused}{later}"
+    first = section("ranked", "Next engine", note, ranked, full_row)
     if len(ranked) or not board.listing.missing:
         first["cut"] = {"after": above, "text": _cut(board) + _weather_below(board)}
     main = [first | {"empty": _nothing_ranked(board, len(unsized))}]
@@ -77,6 +85,10 @@ def sections(board: Board) -> dict[str, list[Drawn]]:
         section("large", "Already large", f"{large_acres} or more; your call", large, large_row),
         section("size_up", "Size-up needed", "unknown, not low", unsized, size_up_row),
     ]
+    # All at once, as taking any rows from so wide a table costs more than drawing them.
+    taken = iter(records(fires, [row for _, shown, _ in due for row in shown]))
+    for drawn, shown, draw in due:
+        drawn += [draw(fire, board) for fire in islice(taken, len(shown))]
     return {"main": main, "side": side}
 
 
@@ -94,8 +106,9 @@ def notes(board: Board) -> list[Drawn]:
         found.append(banner(words, "urgent", action("OK", "Dismiss", do="dismiss")))
     said = file_doubts()
     unsaid = [notice for notice in source.notices if notice not in said]
-    found += [banner(notice, "urgent" if source.is_stale else "plain") for notice in unsaid[:3]]
-    found += [banner(notice, "urgent" if board.heat.is_stale else "quiet") for notice in board.heat.notices]
+    kinds = dict.fromkeys(unsaid[:3], "urgent" if source.is_stale else "plain")
+    kinds |= dict.fromkeys(board.heat.notices, "urgent" if board.heat.is_stale else "quiet")
+    found += [banner(text.in_local_time(notice, board.zone), kind) for notice, kind in kinds.items()]
     found += swap_notes(board)
     found += _model_notes(board)
     is_current_feed = source.follows_clock and not source.missing
@@ -157,25 +170,19 @@ def _unreported(board: Board) -> Drawn:
     }
 
 
-def _section(
-    board: Board, key: str, rows: pd.Index, draw: Callable[[Fire, Board], Drawn], least: int
-) -> Drawn:
-    """A page of rows at a time. Past it, fires that are selected or hot still show."""
+def _page(board: Board, key: str, rows: pd.Index, least: int, hot: np.ndarray) -> tuple[list[int], str]:
+    """A page of rows at a time, and the button for more. Fires that are selected or hot always show."""
     fires = board.fires
     limit = least + st.session_state.get("rows_shown", {}).get(key, PAGE_ROWS if key not in _FOLDED else 5)
     rest = rows[limit:]
-    is_wanted = fires["fire_id"] == st.session_state.get("selected")
-    is_wanted = (is_wanted | (is_hot(fires) & (key != "not_wildfire"))).to_numpy()[rest]
+    is_selected = (fires["fire_id"] == st.session_state.get("selected")).to_numpy()
+    is_wanted = (is_selected | (hot & (key != "not_wildfire")))[rest]
     pinned = rest[is_wanted]
     more = ""
     if hidden := len(rest) - len(pinned):
         critical = (fires["is_critical_weather"].to_numpy()[rest] & ~is_wanted).sum()
         more = f"Show more: {hidden:,} left" + (f", {critical:,} in critical weather" if critical else "")
-    return {
-        "key": key,
-        "rows": [draw(fire, board) for fire in records(fires, [*rows[:limit], *pinned])],
-        "more": more,
-    }
+    return [*rows[:limit], *pinned], more
 
 
 def _cut(board: Board) -> str:

@@ -29,12 +29,17 @@ from ..shell.choices import chosen_area
 from ..shell.deciding import ask_for_name, decide, noting_refusal
 from ..shell.frame import plain_errors
 
-REFRESH_SECONDS = 5
 _SHOWN = 30
 _NAMED = 3
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
+def alerts_revision() -> tuple:
+    """Differs once anything here would read differently, as "3 min ago" does with the minute."""
+    status, minute = alert_status(), pd.Timestamp.now("UTC").floor("min")
+    return minute, set(map(repr, status.watches)), set(status.channels), open_alerts(), alert_history(_NAMED)
+
+
+@st.fragment
 def show_acknowledge() -> None:
     """Opening a link acknowledges nothing, since mail scanners open links. Only this button does."""
     with plain_errors():
@@ -66,7 +71,7 @@ def show_alerts() -> None:
     ask_for_name()
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
+@st.fragment
 def _show_state() -> None:
     with plain_errors():
         status = alert_status()

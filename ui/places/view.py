@@ -25,12 +25,12 @@ from core.zones.colors import OFFICIAL
 from ..shell import text
 from ..shell.choices import choose, chosen, chosen_area, is_metric
 from ..shell.clock import show_clock
-from ..shell.fires import chosen_fires, has_started_again, show_fires_notes
+from ..shell.fires import awaiting_other_list, chosen_fires, show_fires_notes
 from ..shell.fires_picker import show_fires_picker
-from ..shell.frame import plain_errors
 from ..shell.provenance import listing_flag
+from ..shell.refresh import keep_current
 from ..shell.sign_in import operator
-from .alerts import show_acknowledge, show_alerts
+from .alerts import alerts_revision, show_acknowledge, show_alerts
 from .editor import show_editor
 from .map import show_place_map
 from .words import PlaceWords, lacking_words, quiet_headline, quiet_words, source_words
@@ -59,28 +59,19 @@ def show_places() -> None:
     with setup, st.container(gap="xsmall"):
         show_editor(places)
         show_alerts()
-        st.session_state["just_drawn"] = True
-        _refresh(listing, revisions)
+    has_other_list = awaiting_other_list(listing)
+    keep_current(
+        lambda: _revisions(listing) != revisions or listing.is_behind(running_watch()) or has_other_list(), 5
+    )
 
 
 def _revisions(listing: Listing) -> list[object]:
     found: list[object] = [running_watch().snapshot().revision(*FEEDS), log_revision(listing.book)]
     with suppress(UserError):
         found.append(places_revision())
+    with suppress(UserError):
+        found.append(alerts_revision())
     return found
-
-
-@st.fragment(run_every=5)
-def _refresh(listing: Listing, revisions: list[object]) -> None:
-    if st.session_state.pop("just_drawn", False):
-        return
-    with plain_errors():
-        if (
-            _revisions(listing) != revisions
-            or listing.is_behind(running_watch())
-            or has_started_again(listing)
-        ):
-            st.rerun()
 
 
 def _show_situation(situation: PlacesSituation, listing: Listing) -> None:

@@ -15,10 +15,16 @@ def show_area_picker(with_fires: list[Area], width: int = 235) -> None:
     if current.circle:
         areas[current.key] = f"{text.distance(current.circle[2], is_metric())} around the base"
     choose("area", current.key)
+    tie = bound("area", areas)
+
+    def on_change() -> None:
+        tie["on_change"]()
+        st.session_state["has_new_area"] = True
+
     st.selectbox(
         "Area",
         format_func=areas.__getitem__,
         width=width,
         label_visibility="collapsed",
-        **bound("area", areas),
+        **tie | {"on_change": on_change},
     )

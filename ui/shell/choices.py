@@ -186,6 +186,7 @@ def chosen_model() -> "Model":
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _open_model(folder: Path, saved_at: float) -> "Model":
-    from core.ignitions.model import load_model
+    from core.ignitions.model import DEFAULT_MODEL, load_model
+    from core.watch.shipped import shipped_model
 
-    return load_model(folder)
+    return shipped_model() if folder == DEFAULT_MODEL else load_model(folder)

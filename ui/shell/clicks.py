@@ -15,7 +15,7 @@ import streamlit as st
 from core.errors import UserError
 
 LATE_SECONDS = 15
-_HEAD_START_SECONDS = 0.03  # or the redraw holds up the thread that sends a receipt, and then the browser
+_HEAD_START_SECONDS = 0.03
 _PREFIX = "unseen_click_"
 
 _component = st.components.v2.component("clicks", js=Path(__file__).with_suffix(".js").read_text("utf-8"))
@@ -35,7 +35,12 @@ def show_receipt() -> None:
     line = st.session_state.pop("receipt", None)
     _receipt(key="unseen_receipt", data=line)
     if line:
-        time.sleep(_HEAD_START_SECONDS)
+        give_head_start()
+
+
+def give_head_start() -> None:
+    """To what has just been drawn. The rest of the page would hold up its sending, and then the browser."""
+    time.sleep(_HEAD_START_SECONDS)
 
 
 def watch_clicks() -> None:

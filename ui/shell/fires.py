@@ -1,5 +1,7 @@
 """The one choice of fires across pages: the live feed, a file, the exercise or a replay."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -84,24 +86,27 @@ def file_doubts() -> tuple[str, ...]:
     return reading_of(FIRES_FILE).doubts if chosen_kind() == "file" else ()
 
 
-def has_feed_returned() -> bool:
-    """Since the page was drawn."""
-    return _should_offer_feed() and not st.session_state.get("offered_feed", True)
-
-
 def _should_offer_feed() -> bool:
-    """To a tab that a bookmark or a failure brought to the exercise. No list changes unasked."""
-    is_unasked = chosen_kind() == "exercise" and not st.session_state.get("knows_of_feed")
-    return is_unasked and is_feed_answering(running_watch())
+    return _is_unasked_exercise() and is_feed_answering(running_watch())
 
 
-def has_started_again(listing: Listing) -> bool:
-    """Whether another desk has begun a new run of this exercise or replay."""
-    if listing.replay is None:
-        return False
-    return (
-        open_exercise() if listing.kind == "exercise" else open_replay(chosen("replay"))
-    ).book != listing.book
+def _is_unasked_exercise() -> bool:
+    """A bookmark or a failure brought this tab to it. No list changes unasked."""
+    return chosen_kind() == "exercise" and not st.session_state.get("knows_of_feed")
+
+
+def awaiting_other_list(listing: Listing) -> Callable[[], bool]:
+    """A test for `keep_current`: whether another desk has begun a new run, or there is a feed to offer."""
+    day = chosen("replay")
+    awaits_feed = _is_unasked_exercise() and not st.session_state.get("offered_feed", True)
+
+    def has_come() -> bool:
+        if listing.replay is None:
+            return False
+        newest = open_exercise() if listing.kind == "exercise" else open_replay(day)
+        return newest.book != listing.book or (awaits_feed and is_feed_answering(running_watch()))
+
+    return has_come
 
 
 def _live() -> Listing:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import UserError
 
@@ -16,6 +17,7 @@ from .browser import NAME_LENGTH, remember_browser
 from .choices import bound, check_models, mirror_choices, show_given_up
 from .clicks import show_receipt, watch_clicks
 from .focus import keep_focus
+from .launch import others_may_start
 from .sign_in import require_sign_in, show_account, signed_in_name
 
 _DESK_PAGES = {
@@ -29,21 +31,36 @@ _ANALYSIS_PAGES = {
 }
 PAGES = _DESK_PAGES | _ANALYSIS_PAGES
 _STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text()}</style>"
+_resting_maps = st.components.v2.component(
+    "resting_maps", js=Path(__file__).with_name("resting_maps.js").read_text("utf-8")
+)
 
 
 @contextmanager
 def page(title: str) -> Iterator[None]:
     """Wrap a whole page: `with page("Budget"): ...`."""
     st.set_page_config(f"{title} · Second Engine", layout="wide")
+    if title != "Board":
+        others_may_start.set()
     st.html(_STYLE)
     show_receipt()
     with plain_errors():
         require_sign_in()
         mirror_choices(title)
         check_models()
-        _show_navigation(title)
+        navigation = st.container(
+            key="navigation", horizontal=True, vertical_alignment="center", gap="xxsmall"
+        )
+        # The last run's stays on the screen meanwhile, and a desk is waiting for its new area.
+        comes_last = st.session_state.pop("has_new_area", False) and title == "Board"
+        if not comes_last:
+            _show_navigation(navigation, title)
         show_given_up()
-        yield
+        with plain_errors():
+            yield
+        if comes_last:
+            _show_navigation(navigation, title)
+    others_may_start.set()
 
 
 @contextmanager
@@ -77,8 +94,8 @@ def show_source(
         st.caption(text.plain(line))
 
 
-def _show_navigation(current: str) -> None:
-    with st.container(key="navigation", horizontal=True, vertical_alignment="center", gap="xxsmall"):
+def _show_navigation(row: DeltaGenerator, current: str) -> None:
+    with row:
         st.container(key="brand", width="content").markdown("Second Engine")
         for title, script in _DESK_PAGES.items():
             st.page_link(script, label=title)
@@ -87,6 +104,7 @@ def _show_navigation(current: str) -> None:
         remember_browser()
         watch_clicks()
         keep_focus()
+        _resting_maps(key="unseen_resting_maps")
     if settings.open:
         with settings:
             _show_settings()

@@ -12,6 +12,7 @@ from core.words import percent as percent
 from core.words import size as size
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_UTC_TIME = re.compile(r"(?<=of )20\d\d-\d\d-\d\d \d\d:\d\d UTC(?=, )")
 _WORD_JOINER = "\u2060"
 # Streamlit finds bare addresses, emoji codes and arrows after Markdown's escapes are gone.
 _SHORTHAND = re.compile(r"(?<=[:@<=-])(?=[^\s\d])|(?<=www)(?=\.)|(?<=>)(?==)", re.IGNORECASE)
@@ -54,6 +55,11 @@ def duration(hours: float) -> str:
 def local_time(time: datetime, zone: str, with_date: bool = True) -> str:
     """`2025-01-07 10:30 PST`, on the 24-hour clock of an IANA zone."""
     return pd.Timestamp(time).tz_convert(zone).strftime("%Y-%m-%d %H:%M %Z" if with_date else "%H:%M")
+
+
+def in_local_time(notice: str, zone: str) -> str:
+    """A feed knows no time zone, and words its times in UTC."""
+    return _UTC_TIME.sub(lambda found: local_time(pd.Timestamp(found[0]), zone), notice)
 
 
 def expected(number: float) -> str:

@@ -30,11 +30,12 @@ from ..shell import text
 from ..shell.area_picker import show_area_picker
 from ..shell.choices import choose, chosen, chosen_area, is_metric, require
 from ..shell.clock import show_clock
-from ..shell.fires import chosen_fires, has_started_again, show_fires_notes
+from ..shell.fires import awaiting_other_list, chosen_fires, show_fires_notes
 from ..shell.fires_picker import show_fires_picker
 from ..shell.frame import plain_errors, show_source
 from ..shell.palette import palette
 from ..shell.provenance import Provenance
+from ..shell.refresh import keep_current
 from ..shell.sign_in import operator
 from ..shell.weather import weather_credit, weather_words, wind_layer
 from . import map as threat_map
@@ -93,8 +94,10 @@ def show_threat() -> None:
             show_clock(listing.replay, Desk(operator(), chosen_area().key), zone)
     _show_forecast(forecaster, focus, layers)
     if forecaster.situation.now is not None:
-        st.session_state["just_drawn"] = True
-        _refresh(listing, pd.Timestamp.now("UTC"), revisions)
+        due, has_other_list = pd.Timestamp.now("UTC") + REFRESH, awaiting_other_list(listing)
+        keep_current(
+            lambda: pd.Timestamp.now("UTC") > due or _revisions(listing) != revisions or has_other_list(), 3
+        )
 
 
 def _revisions(listing: Listing) -> list[object]:
@@ -103,16 +106,6 @@ def _revisions(listing: Listing) -> list[object]:
     with suppress(LogError):  # a size-up on the board, or a step of the clock at another desk
         found += [listing.book.revision(), listing.book.now().floor(REFRESH)] if listing.book else []
     return [*found, heat_revision(listing, watch)]
-
-
-@st.fragment(run_every=3)
-def _refresh(listing: Listing, drawn_at: pd.Timestamp, revisions: list[object]) -> None:
-    if st.session_state.pop("just_drawn", False):
-        return  # or a running clock would redraw without a pause
-    with plain_errors():
-        is_old = pd.Timestamp.now("UTC") - drawn_at > REFRESH
-        if is_old or _revisions(listing) != revisions or has_started_again(listing):
-            st.rerun()
 
 
 @st.fragment

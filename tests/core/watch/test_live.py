@@ -102,7 +102,7 @@ def test_a_restart_under_a_hanging_feed_shows_the_saved_list_marked_old(feeds, s
 
 
 def test_a_copy_stamped_in_the_future_is_old_and_its_fires_still_count(feeds):
-    saved.save("incidents", FIRES.url, [wfigs_fire(1)], datetime.now(UTC) + timedelta(days=30))
+    saved.save("incidents", FIRES.url, [wfigs_fire(1)], datetime.now(UTC) + timedelta(days=20))
     feeds.routes[INCIDENTS] = Reply(status=404)
     listing = live_listing(Watch())
     assert listing.is_stale
@@ -122,3 +122,16 @@ def test_a_fault_in_finding_the_ground_is_the_feeds_failure(start, monkeypatch):
     monkeypatch.setattr("core.watch.live.needs_of_live_fires", lambda *_: fail())
     watch = start(FORECAST)
     assert "ZeroDivisionError" in eventually(lambda: watch.snapshot()[FORECAST].failure)
+
+
+def test_the_fires_can_go_ahead_of_the_other_feeds_and_of_followers(feeds):
+    watch, may_start, followed = Watch([FIRES, other := Scripted("value")]), threading.Event(), []
+    watch.start(may_start)
+    try:
+        watch.follow([FIRES], "Follower", lambda: followed.append(1) is None, 60)
+        assert eventually(lambda: watch.has_asked(FIRES))
+        assert (other.turns, followed) == (0, [])
+        may_start.set()
+        assert eventually(lambda: other.turns and followed)
+    finally:
+        watch.stop()

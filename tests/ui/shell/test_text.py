@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from core.sources.feeds.feed import when
 from ui.shell import text
 
 
@@ -31,3 +33,11 @@ def test_units_follow_the_choice():
 
 def test_a_fire_just_under_the_threshold_never_rounds_up_to_it():
     assert text.size(99.96) == "99.9 ac"
+
+
+def test_a_feeds_note_is_put_into_the_pages_time():
+    at = pd.Timestamp("2026-07-10T22:00Z")
+    note = f"This is the list of {when(at, at + pd.Timedelta(minutes=12))}: fires are missing."
+    assert text.in_local_time(note, "America/Los_Angeles") == (
+        "This is the list of 2026-07-10 15:00 PDT, 12 min ago: fires are missing."
+    )
