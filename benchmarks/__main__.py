@@ -9,7 +9,16 @@ from tempfile import TemporaryDirectory
 from .harness import SIZES, Timing, chosen_sizes
 
 # Each takes minutes.
-ON_REQUEST = {"install", "alerts", "heat_feed", "refreshes", "study", "threat_training", "training_memory"}
+ON_REQUEST = {
+    "install",
+    "alerts",
+    "heat_feed",
+    "idle",
+    "refreshes",
+    "study",
+    "threat_training",
+    "training_memory",
+}
 HEADER = "| Job | Interface | Input | Time | Baseline | Speed-up |"
 TOPICS = [
     path.stem

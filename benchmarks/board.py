@@ -1,84 +1,95 @@
-"""The board: launch and redraws in a browser beside a stock Streamlit page."""
+"""The board's launch and redraws in a browser, beside a stock Streamlit page on the same core."""
 
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from tempfile import mkdtemp
 
-import numpy as np
-import pandas as pd
-from playwright.sync_api import Browser, Locator
+import psutil
+from playwright.sync_api import Browser, Locator, Page
 
-from tests.support.dashboard import SCREEN, chromium, running_dashboard
-from tests.support.feeds import feed_server, wfigs_fire
-from tests.support.weather import weather_services
+from tests.support.dashboard import SCREEN, chromium, name_browser
 
+from .busy_day import STATES, busy_day, cpu_seconds, family_of, launched
 from .harness import ROOT, Timing, sized
 
-FIRES = (200, 2_000, 20_000)
+LAUNCHES = 5
 USUAL = 2_000
-STOCK_PAGE = "benchmarks/stock_board.py"
-STATES = {"NV": (39.5, -117.0), "UT": (39.3, -111.5), "CO": (39.0, -105.5), "OR": (44.0, -120.5)}
+_REST_SECONDS = 2.2  # longer than the board's wait between asking for news
 
-# In the browser, from a click or a key to the first frame after the headline has changed.
-_ACT_TO_HEADLINE = """target => new Promise(done => {
-    const read = () => document.querySelector('h1')?.textContent, before = read(), start = performance.now()
-    const look = () => read() && read() !== before
-        ? requestAnimationFrame(() => done((performance.now() - start) / 1000)) : requestAnimationFrame(look)
-    target.click()
+# Each ends with the first frame that shows both the headline and the rows, on either page.
+_READING = """
+const headline = () => document.querySelector('h1')?.textContent
+const rows = () => [...document.querySelectorAll('.st-key-board_lists *')].find(part => part.shadowRoot)
+    ?.shadowRoot.querySelector('.main') ?? document.querySelector('[data-testid="stColumn"]')
+const frameOnce = (isShown, wait) => new Promise(done => {
+    const look = () => isShown() ? requestAnimationFrame(done) : wait(look)
     look()
-})"""
+})
+"""
+_DRAWN_AT = """async () => { %s
+    const isDrawn = () => headline()?.includes('engines free') && rows()?.textContent.includes('Send')
+    await frameOnce(isDrawn, look => setTimeout(look, 10))
+    return Date.now() / 1000
+}""".replace("%s", _READING)
+_CLICK_SECONDS = """async target => { %s
+    const before = [headline(), rows().textContent], start = performance.now()
+    target.click()
+    await frameOnce(() => headline() !== before[0] && rows().textContent !== before[1], requestAnimationFrame)
+    return (performance.now() - start) / 1000
+}""".replace("%s", _READING)
 
 
-def busy_feed(fires: int) -> list[dict]:
-    """Made-up fires of the last two days. Each state has a different number, so each has its own headline."""
-    random, now = np.random.default_rng(0), pd.Timestamp.now("UTC")
-    features = []
-    for number, state in enumerate(random.choice(list(STATES), fires, p=[0.1, 0.2, 0.3, 0.4]), 1):
-        north, east = STATES[state] + random.uniform(-1.8, 1.8, 2)
-        acres = round(random.lognormal(0, 2.5), 2) if random.random() < 0.8 else None
-        found = now - pd.Timedelta(hours=random.uniform(0, 48))
-        features.append(wfigs_fire(number, north, east, found, IncidentSize=acres, POOState=f"US-{state}"))
-    return features
+def page_seconds(
+    browser: Browser, scratch: Path, settings: dict[str, str], is_stock: bool = False, root: Path = ROOT
+) -> dict[str, float]:
+    """Medians. Each launch has an empty home and browser cache, and no area is visited twice."""
+    launches, redraws = [], {}
+    for number in range(1, LAUNCHES + 1):
+        with browser.new_page(viewport=SCREEN) as page:
+            name_browser(page.context)
+            start = time.time()
+            with launched(Path(mkdtemp(dir=scratch)), settings, is_stock, root) as (address, server):
+                page.goto(address, wait_until="commit")
+                launches.append(page.evaluate(_DRAWN_AT) - start)
+                if number == LAUNCHES:
+                    redraws = _redraw_seconds(page, server)
+    return {"Launch to a drawn board": median(launches), **redraws}
 
 
-def page_seconds(browser: Browser, script: str, home: Path, settings: dict[str, str]) -> dict[str, float]:
-    start = time.perf_counter()
-    with (
-        running_dashboard(home, script=script, PYTHONPATH=str(ROOT), **settings) as address,
-        browser.new_page(viewport=SCREEN) as page,
-    ):
-        page.set_default_timeout(120_000)
-        page.goto(address)
-        page.locator("h1", has_text="engines free").wait_for()
-        page.get_by_role("button", name="Send").first.wait_for()
-        launch = time.perf_counter() - start
-        page.locator("canvas").first.wait_for()
+def _redraw_seconds(page: Page, server: psutil.Process) -> dict[str, float]:
+    def click(target: Locator) -> float:
+        target.wait_for()
+        return target.evaluate(_CLICK_SECONDS)
 
-        def redraw(target: Locator) -> float:
-            page.wait_for_timeout(1000)
-            return target.evaluate(_ACT_TO_HEADLINE)
+    areas, engines = [], []
+    for state in STATES:
+        _let_rest(server)
+        page.get_by_role("combobox", name="Area").click()
+        page.get_by_role("combobox", name="Area").fill(f"{state}, whole")
+        areas.append(click(page.get_by_role("option", name=f"{state}, whole state")))
+    _let_rest(server)
+    for _ in range(3):
+        engines.append(click(page.get_by_test_id("stNumberInputStepUp")))
+        time.sleep(1)
+    return {"Change the area": median(areas), "Change the engines": median(engines)}
 
-        page.wait_for_timeout(3000)  # the weather arrives
-        slots = [redraw(page.get_by_test_id("stNumberInputStepUp")) for _ in range(5)]
-        areas = []
-        for state in list(STATES)[:3]:
-            page.get_by_role("combobox", name="Area").click()
-            page.get_by_role("combobox", name="Area").fill(f"{state}, whole")
-            areas.append(redraw(page.get_by_role("option", name=f"{state}, whole state")))
-    return {
-        "Launch to a drawn board": launch,
-        "Change the engines": median(slots),
-        "Change the area": median(areas),
-    }
+
+def _let_rest(server: psutil.Process) -> None:
+    """Until the weather and the heat have come, and the page has drawn them."""
+    while True:
+        before = cpu_seconds(family_of(server))
+        time.sleep(_REST_SECONDS)
+        if cpu_seconds(family_of(server)) - before < 0.3:
+            return
 
 
 def timings(scratch: Path) -> Iterator[Timing]:
-    with feed_server() as feeds, weather_services() as weather, chromium() as browser:
-        for count in sized(*FIRES):
-            feeds.serve_fires(busy_feed(count))
-            settings, home = feeds.settings() | weather.settings, scratch / str(count)
-            board = page_seconds(browser, "app.py", home, settings)
-            plain = page_seconds(browser, STOCK_PAGE, scratch / "stock", settings) if count == USUAL else {}
-            for job, seconds in board.items():
-                yield Timing(job, "page", f"{count:,} fires", seconds, "stock Streamlit", plain.get(job))
+    with chromium() as browser:
+        for fires in sized(200, USUAL, 20_000):
+            with busy_day(fires) as settings:
+                ours = page_seconds(browser, scratch, settings)
+                stock = page_seconds(browser, scratch, settings, is_stock=True) if fires == USUAL else {}
+            for job, seconds in ours.items():
+                yield Timing(job, "page", f"{fires:,} fires", seconds, "stock Streamlit", stock.get(job))

@@ -16,7 +16,7 @@ from tests.support.dashboard import SCREEN, chromium, name_browser, running_dash
 from tests.support.feeds import feed_server
 from tests.support.settling import settle
 
-from .board import STOCK_PAGE, busy_feed
+from .busy_day import STOCK_PAGE, busy_feed
 from .harness import ROOT, Timing, sized
 
 SIZES = ((200, 7), (2_000, 200), (20_000, 2_000))  # fires, units

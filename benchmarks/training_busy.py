@@ -14,10 +14,9 @@ from core.ignitions.training.examples import Recipe
 from core.sources.options import ReadOptions
 from core.study.job import TrainingJob, start_job
 from tests.support.dashboard import chromium
-from tests.support.feeds import feed_server
-from tests.support.weather import weather_services
 
-from .board import busy_feed, page_seconds
+from .board import page_seconds
+from .busy_day import busy_day
 from .harness import SHARED, Timing, is_chosen, sized, time_call
 from .training import SOURCES, empty_home, time_training
 
@@ -80,13 +79,11 @@ def training_timings(scratch: Path) -> Iterator[Timing]:
 
 def board_timings(scratch: Path) -> Iterator[Timing]:
     _SOURCE.sample(17_000, scratch / "records.csv")
-    with feed_server() as feeds, weather_services() as weather, chromium() as browser:
-        feeds.serve_fires(busy_feed(FIRES))
-        settings = feeds.settings() | weather.settings
-        idle = page_seconds(browser, "app.py", scratch / "idle", settings)
+    with busy_day(FIRES) as settings, chromium() as browser:
+        idle = page_seconds(browser, scratch, settings)
         for way, train in WAYS.items():
             with repeating(partial(train, scratch / "records.csv", scratch)):
-                board = page_seconds(browser, "app.py", scratch / way, settings)
+                board = page_seconds(browser, scratch, settings)
             for job, seconds in board.items():
                 doing = f"{job}, while the {way} trains"
                 yield Timing(doing, "page", f"{FIRES:,} fires", seconds, "With no training", idle[job])
