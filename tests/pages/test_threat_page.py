@@ -90,6 +90,21 @@ def test_a_town_finds_an_unmapped_fire_and_a_typed_wind_says_by_when_to_decide(p
     assert zone["is_due"] and 0 < zone["prob_72h"] <= 1
 
 
+def test_a_typed_wind_reaches_neither_another_fire_nor_the_handoff(page, address):
+    typed = "fires=live&wind_kmh=8&wind_from=W"
+    page.goto(f"{address}/Shift?{typed}&threat_fire=all")
+    expect(page.locator(".handoff").last).to_contain_text("typed wind W 5 mph at every fire")
+    page.goto(f"{address}/Shift?{typed}&threat_fire=fire-1")
+    expect(page.locator(".handoff").last).to_contain_text("No wind is known")
+    page.goto(f"{address}/Threat?{typed}&fire=fire-1")
+    expect(page.locator(".scenario-note")).to_contain_text("typed wind W 5 mph")
+    find(page, "foresthill")
+    page.get_by_role("button", name=re.compile("^Test 2, 300 ac")).click()
+    expect(answer(page)).to_contain_text("Test 2")
+    expect(page.get_by_role("spinbutton", name="Sustained wind")).to_have_value("")
+    expect(page.get_by_text("typed wind W")).to_have_count(0)
+
+
 def test_kept_zones_reach_another_desk_and_its_handoff_until_they_are_removed(
     page, browser, address, tmp_path
 ):

@@ -51,6 +51,9 @@ def choose(name: str, value: Any) -> None:
             choose("areas", "")
         if name in ("area", "fires", "replay") and _page() != CHOICES["threat_fire"].page:
             choose("threat_fire", None)
+        if name == "threat_fire" and chosen(name) is not None:  # a typed wind is that fire's, and no other's
+            choose("wind_kmh", None)
+            choose("wind_from", None)
     _choices()[name] = value
     _mirror(name)
 

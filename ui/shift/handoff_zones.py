@@ -27,7 +27,7 @@ from ..threat.answer import (
     timetable_sentences,
 )
 from ..threat.headline import headline
-from ..threat.scenario_controls import chosen_plan
+from ..threat.scenario_controls import plan_for_all_fires
 from ..threat.source import chosen_radius_km, session_forecaster
 from ..threat.words import NO_ALL_CLEAR, Words, flags, outcome, residents
 
@@ -52,7 +52,7 @@ def zones_part(board: Board, above: Provenance) -> dict[str, Any]:
         return {"none": headline(words, forecast.zones, hours), "warnings": warnings, "notes": [sources]}
     here = ids_in_area(forecast.counted, forecaster, board.area)
     timetable = make_timetable(
-        forecast, chosen_plan(), fires_weather(running_watch(), forecaster, forecast)[0], here
+        forecast, plan_for_all_fires(), fires_weather(running_watch(), forecaster, forecast)[0], here
     )
     zones = zones_in_area(threatened_zones(timetable.zones, hours), forecaster, board.area)
     shown = pd.concat([zones[~zones["is_ordered"]][:_MOST_ZONES], zones[zones["is_ordered"]][:_MOST_ORDERED]])

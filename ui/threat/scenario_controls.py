@@ -1,6 +1,7 @@
 """The wind, fuel and clearance time of the planning scenario. The page's address holds them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -13,6 +14,7 @@ from core.zones.scenario_wind import DEFAULT_FUEL, STRONGEST_KMH, Fuel
 
 from ..shell.choices import choose, chosen, is_metric, key_showing, require
 from ..shell.measures import measure
+from .pickers import ALL_FIRES
 from .scenario_words import FUEL_WORDS
 
 _AT_20_FT = "20ft"
@@ -31,6 +33,16 @@ def chosen_plan() -> Plan:
         chosen("wind_at") == _AT_20_FT,
         Fuel(chosen("fuel") or DEFAULT_FUEL),
         DEFAULT_CLEARANCE_MINUTES if clearance is None else clearance,
+    )
+
+
+def plan_for_all_fires() -> Plan:
+    """A wind that was typed for one fire does not blow at the others."""
+    plan = chosen_plan()
+    return (
+        plan
+        if chosen("threat_fire") in (None, ALL_FIRES)
+        else replace(plan, wind_kmh=None, from_degrees=None)
     )
 
 
