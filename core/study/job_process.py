@@ -1,4 +1,7 @@
-"""The process that does a `TrainingJob`. It takes the server's orders, and reports in lines of JSON."""
+"""The process that does a `TrainingJob`. It takes the server's orders, and reports in lines of JSON.
+
+It keeps the usual priority. A lower one starves it beside any busy process, and spares a redraw only 40 ms.
+"""
 
 import json
 import logging
@@ -54,8 +57,6 @@ def _train_and_study(reporter: _Reporter) -> None:
 
 
 def main() -> None:
-    if sys.platform != "win32":
-        os.nice(10)  # dispatchers come first
     reporter = _Reporter()
     logging.getLogger(str(__package__).rpartition(".")[0]).addHandler(reporter)
     try:
