@@ -36,6 +36,7 @@ class Watch:
         self._changed = threading.Condition()
         self._turns: dict[Feed[Any], int] = dict.fromkeys(self._feeds, 0)  # begun
         self._begun_at: dict[Feed[Any], float] = {}  # of each feed's last turn that has ended
+        self._first_at: dict[Feed[Any], float] = {}  # when its first began
         self._polls: dict[Feed[Any], Repeating] = {}
         self._followers: list[tuple[Collection[Feed[Any]], Repeating]] = []
         self._started_at: float | None = None
@@ -81,9 +82,10 @@ class Watch:
         return feed in self._begun_at
 
     def wait_for_first(self, feed: Feed[Any]) -> None:
-        """In the watch's first moments, let the answer that is on its way arrive."""
-        if self._started_at is not None:
-            self._wait([feed], self._started_at, self._started_at + FIRST_ANSWER_SECONDS - time.monotonic())
+        """In a feed's first moments, let the answer that is on its way arrive."""
+        if self._started_at is not None and feed in self._polls:
+            now = time.monotonic()
+            self._wait([feed], self._started_at, self._first_at.get(feed, now) + FIRST_ANSWER_SECONDS - now)
 
     def catch_up(self, *feeds: Feed[Any], seconds: float) -> None:
         """Have some feeds take a turn now, and wait so long for it. Never for a page."""
@@ -102,6 +104,7 @@ class Watch:
     def _look(self, feed: Feed[Any]) -> bool:
         begun_at, turn = time.monotonic(), self._turns[feed] + 1
         self._turns[feed] = turn
+        self._first_at.setdefault(feed, begun_at)
         if feed not in self._snapshot.readings:
             self._publish(restored(feed), turn)
         if not feed.is_off:

@@ -50,7 +50,7 @@ def run_gate(monkeypatch, address, headers):
         with page("Board"):
             st.text(operator())
 
-    monkeypatch.setattr("ui.shell.frame._show_navigation", lambda _: None)
+    monkeypatch.setattr("ui.shell.frame._show_navigation", lambda *_: None)
     monkeypatch.setattr("streamlit.get_option", {"server.address": address}.get)
     monkeypatch.setattr("streamlit.context", SimpleNamespace(headers=headers, cookies={}))
     monkeypatch.setattr("ui.shell.sign_in._keep_asking", lambda **_: None)
