@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.weather.report import Weather
 from tests.support.wind import FIRE, NOW
-from ui.maps.basemap import base_deck
+from ui.maps.basemap import chart_deck
 from ui.threat.scenario_controls import show_scenario_controls
 from ui.threat.scenario_map import scenario_layers
 from ui.shell.choices import is_metric
@@ -20,7 +20,7 @@ plan = show_scenario_controls()
 scenario = plan.scenario(FIRE, NOW, Weather(NOW), pd.Series({"latitude": FIRE.y, "longitude": FIRE.x}))
 st.html(scenario_html(scenario, [], is_metric()))
 bounds = (-120.3, 37.8, -119.7, 38.2)
-st.pydeck_chart(base_deck(scenario_layers(scenario, bounds, lambda time: f"{time:%H:%M}"), bounds))
+st.pydeck_chart(chart_deck(scenario_layers(scenario, bounds, lambda time: f"{time:%H:%M}"), bounds))
 """
 
 

@@ -8,7 +8,7 @@ import pydeck as pdk
 
 from core.decisions.analysis.reliability import Verdict
 
-from ..maps.basemap import base_deck, bounds_around, view_of
+from ..maps.basemap import bounds_around, chart_deck, view_of
 from ..shell.chart import Spec, layered, rows_of
 from ..shell.palette import palette, rgba
 from .number_words import amount, portion
@@ -147,7 +147,7 @@ def verdict_map(cells: pd.DataFrame, width: int, height: int) -> pdk.Deck:
     )
     corners = np.concatenate([shape["outline"] for shape in shapes])
     bounds = bounds_around(corners[:, 1], corners[:, 0])
-    return base_deck([layer], bounds, view_of(bounds, width, height), "{text}")
+    return chart_deck([layer], bounds, view_of(bounds, width, height), "{text}")
 
 
 def _scale(log: bool) -> Spec:

@@ -124,19 +124,30 @@ def _scale_layers(view: pdk.ViewState, height: int) -> list[pdk.Layer]:
 def base_deck(
     layers: Sequence[pdk.Layer],
     bounds: Bounds,
-    view: pdk.ViewState | None = None,
-    tooltip: str | None = None,
-    height: int | None = None,
+    view: pdk.ViewState,
+    tooltip: str | None,
+    height: int,
     room: Labels | None = None,
 ) -> pdk.Deck:
-    """`layers` over the base map. `tooltip` is a template such as `{name}`, shown as plain text.
+    """`layers` on a map of the ground, with tiles, and a scale bar at the foot of its `height` in pixels.
 
-    The browser keeps the user's own pan and zoom for as long as `view` stays the same. A map of the ground
-    gives its `height` in pixels, and gets tiles and a scale bar; without, it is a chart's backdrop.
+    The browser keeps the user's own pan and zoom for as long as `view` stays the same. `tooltip` is a
+    template such as `{name}`, shown as plain text.
     """
-    view, style = view or view_of(bounds), height and tile_style()
+    drawn = [*base_layers(bounds, room), *layers, *_scale_layers(view, height)]
+    return _deck(drawn, view, tooltip, tile_style())
+
+
+def chart_deck(
+    layers: Sequence[pdk.Layer], bounds: Bounds, view: pdk.ViewState | None = None, tooltip: str | None = None
+) -> pdk.Deck:
+    """`layers` over borders and towns alone, as a chart's backdrop."""
+    return _deck([*base_layers(bounds), *layers], view or view_of(bounds), tooltip, None)
+
+
+def _deck(layers: list[pdk.Layer], view: pdk.ViewState, tooltip: str | None, style: str | None) -> pdk.Deck:
     return _CompactDeck(
-        layers=[*base_layers(bounds, room), *layers, *(_scale_layers(view, height) if height else [])],
+        layers=layers,
         initial_view_state=view,
         **{"map_provider": "carto", "map_style": style} if style else {"map_provider": None},
         tooltip={"text": tooltip} if tooltip else False,

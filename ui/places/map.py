@@ -43,7 +43,7 @@ def show_place_map(place: Place, fires: pd.DataFrame, spots: pd.DataFrame) -> No
     ]
     alt = "Map of the place and the fires near it, which are listed above."
     st.pydeck_chart(
-        base_deck(layers, bounds, view_of(bounds, _WIDTH, _HEIGHT), height=_HEIGHT), height=_HEIGHT, alt=alt
+        base_deck(layers, bounds, view_of(bounds, _WIDTH, _HEIGHT), None, _HEIGHT), height=_HEIGHT, alt=alt
     )
     key = f"The ring is {text.distance(place.trigger_km, is_metric())} out. Brown is fire or heat."
     st.html(f'<div class="legend"><span>{key}</span>{tile_credit()}</div>')
