@@ -157,7 +157,7 @@ def _show_sources(situation: PlacesSituation, listing: Listing) -> None:
     with st.container(gap="xsmall"):
         if situation.notices:
             st.expander(text.count(len(situation.notices), "note") + " on the sources").caption(
-                "  \n".join(map(text.plain, situation.notices))
+                "  \n".join(text.plain(text.in_local_time(notice, zone)) for notice in situation.notices)
             )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show_fires_picker()

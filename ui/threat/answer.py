@@ -55,7 +55,7 @@ class Answer:
         forecast = [Source("Weather", weather.source, weather.fetched_at)] * bool(weather.source)
         return Provenance(
             (*self.layers.sources, *forecast),
-            self.layers.warnings,
+            tuple(text.in_local_time(warning, self.words.time_zone) for warning in self.layers.warnings),
             "EXERCISE" if self.words.forecast.is_exercise else self.layers.flag,
             self.words.time_zone,
         )

@@ -68,6 +68,7 @@ class _Still:
     weather_html: str
     arrows: Any
     facts: str
+    cautions: str
 
 
 def show_threat() -> None:
@@ -130,10 +131,9 @@ def _show_forecast(forecaster: ThreatForecaster, focus: str | None, layers: Prov
                 words.forecast, plan, still.weather
             )
         is_known = knows_statuses(forecaster.zones_round(focus))
-        answer = Answer(
-            words, timetable, hours, still.facts, still.weather, still.weather_html, layers, is_known
-        )
-        _show_answer(answer)
+        facts = f"{still.facts} {still.cautions}".strip()
+        answer = Answer(words, timetable, hours, facts, still.weather, still.weather_html, layers, is_known)
+        _show_answer(answer, still)
         left, right = st.container(key="threat-main").columns([11, 10], gap="small")
         with left, st.container(gap="xsmall"):
             _show_scenario(answer)
@@ -159,10 +159,9 @@ def _still(forecaster: ThreatForecaster, forecast: ThreatForecast) -> _Still:
     if kept and kept.words.forecast is forecast and kept.key == key:
         return kept
     words, is_latest = Words(forecast, is_metric()), forecast.as_of == forecaster.latest
-    facts = [words.basis(), within_words(words)]
-    facts += words.cautions(forecaster.outgrown if is_latest else pd.Series(dtype=float))
+    cautions = words.cautions(forecaster.outgrown if is_latest else pd.Series(dtype=float))
     if not is_latest and forecast.zones["official_is_live"].any():
-        facts.append("Official statuses are today's.")
+        cautions.append("Official statuses are today's.")
     weather, fires = fires_weather(running_watch(), forecaster, forecast)
     here = fires[(fires["fire_id"] == forecast.focus) & fires["wind_kmh"].notna()]
     said = f"{weather_words(here.iloc[0], words.metric)}." if len(here) else ""
@@ -174,25 +173,25 @@ def _still(forecaster: ThreatForecaster, forecast: ThreatForecast) -> _Still:
         weather,
         f"{escape(said)} {weather_credit(weather, as_html=True)}",
         wind_layer(fires),
-        " ".join(filter(None, facts)),
+        f"{words.basis()} {within_words(words)}".strip(),
+        " ".join(cautions),
     )
     return st.session_state["threat_still"]
 
 
-def _show_answer(answer: Answer) -> None:
+def _show_answer(answer: Answer, still: _Still) -> None:
     flag, layers = answer.provenance.flag, answer.layers
     chip = f'<span class="flag">{flag}</span> ' * bool(flag)
-    simulated = "Simulated. " * answer.words.forecast.is_exercise
     now, later = map(escape, answer.headline_parts)
     st.html(
         f'<div class="headline threat-answer"><h1>{chip}'
         f'<span class="lead">{now} <span class="next">{later}</span></span></h1>'
-        f"<p>{simulated}{escape(answer.facts)} {answer.weather_html}</p></div>"
+        f"<p>{escape(still.facts)} <b>{escape(still.cautions)}</b> {answer.weather_html}</p></div>"
     )
     with st.container(key="threat-warnings", gap=None):
         said = map_doubts()
         if unsaid := [warning for warning in layers.warnings if warning not in said]:
-            st.warning(text.plain(" ".join(unsaid)))
+            st.warning(text.plain(text.in_local_time(" ".join(unsaid), answer.words.time_zone)))
 
 
 def _show_scenario(answer: Answer) -> None:
