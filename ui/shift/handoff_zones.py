@@ -45,7 +45,8 @@ def zones_part(board: Board, above: Provenance) -> dict[str, Any]:
     words = Words(forecast, is_metric(), board.zone)
     layers = threat_provenance(forecaster, None, board.listing)
     layers = replace(layers, sources=tuple(each for each in layers.sources if each not in above.sources))
-    warnings = [warning for warning in layers.warnings if warning not in above.warnings]
+    local = (text.in_local_time(warning, board.zone) for warning in layers.warnings)
+    warnings = [warning for warning in local if warning not in above.warnings]
     warnings += _fire_warnings(board, forecaster, words)
     hours, sources = words.first_open_horizon(), replace(layers, zone=board.zone).source_words
     if not forecast.has_estimate:
