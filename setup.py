@@ -9,6 +9,10 @@ from setuptools.command.build_py import build_py
 
 
 class BuildWithPlaces(build_py):
+    def find_package_modules(self, package: str, folder: str) -> list[tuple[str, str, str]]:
+        """The project's root is a package, but this file is no part of it."""
+        return [found for found in super().find_package_modules(package, folder) if found[1] != "setup"]
+
     def run(self) -> None:
         super().run()
         make_all = runpy.run_path("core/places/making.py")["make_all"]

@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+import pandas as pd
+
 from core.settings import SHIPPED_DATA
 from tests.support.feeds import feed_server, wfigs_fire
+from tests.support.goes import GoesBuckets
 from tests.support.weather import weather_services
 
 from .harness import Timing, is_chosen, sized, time_command, time_python
@@ -35,6 +39,11 @@ def timings(scratch: Path) -> Iterator[Timing]:
             server.serve_fires([wfigs_fire(number, 38.0 + number) for number in (1, 2, 3)])
             with patch.dict(os.environ, server.settings() | weather.settings):
                 yield beside_imports("`rank`, with a local feed and weather", "3 fires", "rank")
+            buckets, now = GoesBuckets(server), pd.Timestamp.now("UTC").floor("5min")
+            for satellite, back in product(("G18", "G19"), range(1, 13)):
+                buckets.add(satellite, now - pd.Timedelta(minutes=5 * back))
+            with patch.dict(os.environ, server.settings() | weather.settings | buckets.settings):
+                yield beside_imports("The same, with an hour of scans already kept", "3 fires", "rank")
     for count in sized(3, 2_000, 20_000):
         simulated_fires(count).to_csv(path := scratch / "fires.csv", index=False)
         yield beside_imports("`rank FILE`", f"{count:,} fires", "rank", path)
