@@ -2,6 +2,7 @@
 
 import compileall
 import runpy
+import shutil
 from pathlib import Path
 
 from setuptools import setup
@@ -15,13 +16,15 @@ class BuildWithPlaces(build_py):
 
     def run(self) -> None:
         super().run()
-        make_all = runpy.run_path("core/places/making.py")["make_all"]
-        if not self.editable_mode:
-            make_all(Path(self.build_lib, "second_engine/core/places/made"))
-            return
-        make_all()
-        for folder in ("core", "ui"):  # pip compiles every install but an editable one
-            compileall.compile_dir(folder, quiet=1)
+        making = runpy.run_path("core/places/making.py")
+        making["make_all"]()  # in the checkout, so that `streamlit run app.py` works there too
+        if self.editable_mode:
+            for folder in ("core", "ui"):  # pip compiles every install but an editable one
+                compileall.compile_dir(folder, quiet=1)
+        else:
+            built = Path(self.build_lib, "second_engine/core/places/made")
+            shutil.rmtree(built, ignore_errors=True)
+            shutil.copytree(making["FOLDER"], built)
 
 
 setup(cmdclass={"build_py": BuildWithPlaces})

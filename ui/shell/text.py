@@ -15,7 +15,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _UTC_TIME = re.compile(r"(?<=of )20\d\d-\d\d-\d\d \d\d:\d\d UTC(?=, )")
 _WORD_JOINER = "\u2060"
 # Streamlit finds bare addresses, emoji codes and arrows after Markdown's escapes are gone.
-_SHORTHAND = re.compile(r"(?<=[:@<=-])(?=[^\s\d])|(?<=www)(?=\.)|(?<=>)(?==)", re.IGNORECASE)
+_SHORTHAND = re.compile(r"(?<=[:@<=])(?=[^\s\d])|(?<=-)(?=[->])|(?<=www)(?=\.)|(?<=>)(?==)", re.IGNORECASE)
 
 
 def plain(text: object) -> str:
