@@ -68,3 +68,15 @@ import core.evaluation.lightgbm_loader, lightgbm, sklearn.base
 print(sklearn.base.is_classifier(lightgbm.LGBMClassifier()))
 """
     assert last_words(script, SHIPPED_DATA / "fires_template.csv") == {"True"}
+
+
+def test_garbage_is_collected_at_the_usual_pace_once_the_start_is_over():
+    script = """
+import gc
+from core.process import own_process
+usual = gc.get_threshold()
+own_process()
+at_first, kept = gc.get_threshold(), [[] for _ in range(1_000_000)]
+print(f"{at_first > usual}-{gc.get_threshold() == usual}")
+"""
+    assert last_words(script) == {"True-True"}

@@ -41,3 +41,8 @@ def test_a_feeds_note_is_put_into_the_pages_time():
     assert text.in_local_time(note, "America/Los_Angeles") == (
         "This is the list of 2026-07-10 15:00 PDT, 12 min ago: fires are missing."
     )
+
+
+def test_a_command_can_be_copied_and_an_arrow_stays_as_typed():
+    assert "\u2060" not in text.plain('pip install -e "second-engine[tuning]"')
+    assert all("\u2060" in text.plain(f"a {sign} b") for sign in ("->", "<-", "<->", "--"))
