@@ -57,7 +57,8 @@ def fit_in_step(
     (Loshchilov and Hutter, 2019), at a rate that falls linearly to zero.
 
     Each network is what its seed alone would give. They are stacked because a step is so small that much of
-    its time is Python's.
+    its time is Python's. The published figures rest on this order of arithmetic: the fit of a term to the
+    networks' scores can turn on their last bits.
     """
     randoms = [np.random.default_rng(seed) for seed in seeds]
     chances = np.asarray(is_chance)
@@ -83,7 +84,7 @@ def fit_in_step(
         square += 0.001 * (slope**2 - square)
         for part, _ in layers:
             part *= 1 - rate * decay
-        parameters -= rate / (1 - 0.9**step) * mean / (np.sqrt(square * (1 / (1 - 0.999**step))) + 1e-8)
+        parameters -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
     return [
         MultiTargetNetwork([(part[own], biases[own]) for part, biases in layers], chances, centre, scale)
         for own in range(len(seeds))
@@ -117,15 +118,14 @@ def gradients(
 ) -> list[Floats]:
     """Slope of the mean weighted loss for each layer's weights and biases, first layer first."""
     *values, outputs = activations(layers, inputs)
-    errors = 0.5 + 0.5 * np.tanh(0.5 * outputs) - targets  # NumPy's tanh is quicker than SciPy's expit
+    errors = expit(outputs) - targets
     if not is_chance.all():
         errors = np.where(is_chance, errors, np.sign(outputs - targets))
     errors[np.isnan(errors)] = 0
-    errors *= target_weights / inputs.shape[-2]
-    each_row = np.ones(inputs.shape[-2])
+    errors = errors * target_weights / inputs.shape[-2]
     slopes: list[Floats] = []
     for (weights, _), value in zip(reversed(layers), reversed(values), strict=True):
-        slopes = [value.mT @ errors, each_row @ errors, *slopes]
+        slopes = [value.mT @ errors, errors.sum(axis=-2), *slopes]
         if value is not inputs:
             errors = errors @ weights.mT
             errors *= value > 0
