@@ -24,6 +24,8 @@ from tests.support.alerts import SECRET, mail_server, running_watch, webhook
 from tests.support.feeds import INCIDENTS, Reply, feed_server, wfigs_fire
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 FAR = wfigs_fire(1, 34.0, -110.0, IncidentSize=0.1, POOState="US-AZ", GACC="SWCC")
 NEAR = wfigs_fire(2, 39.6, -121.5, IncidentName="Ridge", IncidentSize=60)
 

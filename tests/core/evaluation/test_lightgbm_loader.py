@@ -9,6 +9,8 @@ import pytest
 from core.settings import SHIPPED_DATA
 from tests.support.records import simulated_records
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
 PAGES = """
 import streamlit as st

@@ -19,6 +19,8 @@ from core.watch.recorder import Recorder
 from core.watch.threat import build_threat
 from tests.support.feeds import CALFIRE, LAYERS, feed_server, layer, point, wfigs_fire
 
+pytestmark = pytest.mark.slow
+
 DESK, OTHER_DESK = Desk("Desk 1", "all"), Desk("Desk 2", "all")
 RIDGE = parse_position("35 12.30 N 118 40.50 W")
 NOW = pd.Timestamp.now("UTC").floor("min")

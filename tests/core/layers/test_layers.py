@@ -34,6 +34,8 @@ from tests.support.goes import GoesBuckets
 from tests.support.maps import disc, feature
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 KML = "{http://www.opengis.net/kml/2.2}"
 MARKED_UP = 'Elk <img src=x onerror="alert(1)"> & ]]> \x07'
 OAK, HOT = (39.0, -121.0), (41.2, -122.9)

@@ -36,6 +36,7 @@ def run_sql(book, script):
         database.executescript(script)
 
 
+@pytest.mark.slow
 @forks
 def test_200_kills_during_writes_lose_no_acknowledged_decision_and_split_no_swap(book):
     result, table = trial("kills", book.path.parent), log_table(book)

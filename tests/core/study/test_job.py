@@ -5,6 +5,8 @@ from core.ignitions.training.examples import Recipe
 from core.sources.options import ReadOptions
 from core.study.job import TrainingJob, running_job, start_job
 
+pytestmark = pytest.mark.slow
+
 
 def job(name, may_replace=False):
     return TrainingJob(["absent.csv"], name, ReadOptions(), Recipe(), None, may_replace)

@@ -22,6 +22,8 @@ from core.study.train import train
 from tests.support.records import simulated_records
 from tests.support.study import HOSTILE_NAME, TINY, two_state_records
 
+pytestmark = pytest.mark.slow
+
 RECORDS = two_state_records()
 IN_TEST = RECORDS["discovered_at"].dt.year == 2022
 RIDGES = [

@@ -88,6 +88,7 @@ def test_a_new_fires_heat_does_not_revive_the_old_burn_beside_it():
     assert fires.at["new", "basis"] == "heat"
 
 
+@pytest.mark.slow
 def test_a_thousand_tiny_calls_threaten_no_city_though_each_has_its_own_forecast():
     calls = [report(f"call {number}", number / 200, acres=0.1, escalation=0.002) for number in range(1000)]
     near = zones([1_000_000], city=disc(9))

@@ -5,6 +5,8 @@ from sklearn.metrics import mean_squared_error
 
 from research.lanl.method import WINNERS_CYCLES, apply_method, blend_across_folds, targets_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def segment():
