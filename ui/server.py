@@ -104,12 +104,13 @@ def _start_watch() -> None:
         watch = service.running_watch(others_may_start)
         import_module("core.alerts.service").start_alerts(watch, st.get_option("server.port"))
         model = import_module("core.watch.shipped").shipped_model()
-        _is_loaded.set()
-        service.work_ahead(watch, model, others_may_start)
     except UserError as error:
         log.error("The feeds are not being watched. %s", error)
+        return
     finally:
         _is_loaded.set()
+    with suppress(UserError):  # which the page meets too, and tells
+        service.work_ahead(watch, model, others_may_start)
 
 
 def _open_browser() -> None:

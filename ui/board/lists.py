@@ -17,6 +17,8 @@ from .sections import notes, sections
 from .sending import picker
 from .units import unit_strip
 
+_PAINT_SECONDS = 0.06  # that a browser takes to show the lists
+
 
 def _colors() -> str:
     pairs = {name: (getattr(LIGHT, name), getattr(DARK, name)) for name in ("muted", "accent", "contrast")}
@@ -57,7 +59,7 @@ def show_lists(board: Board) -> None:
         "counts": {"engines": board.slots, "drawdown": board.drawdown},
     }
     _show("lists", data, board)
-    give_head_start()
+    give_head_start(_PAINT_SECONDS)
 
 
 def _show(part: str, data: dict[str, Any], board: Board) -> None:

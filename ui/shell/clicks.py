@@ -38,9 +38,9 @@ def show_receipt() -> None:
         give_head_start()
 
 
-def give_head_start() -> None:
+def give_head_start(seconds: float = _HEAD_START_SECONDS) -> None:
     """To what has just been drawn. The rest of the page would hold up its sending, and then the browser."""
-    time.sleep(_HEAD_START_SECONDS)
+    time.sleep(seconds)
 
 
 def watch_clicks() -> None:

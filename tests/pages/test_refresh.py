@@ -1,0 +1,28 @@
+"""A page at rest. The exercise's clock stands still, so nothing but another desk can move it."""
+
+from playwright.sync_api import expect
+
+from core.shift.book import Desk
+from core.shift.replay import open_exercise
+from tests.support.board import BoardPage
+from tests.support.dashboard import running_dashboard
+
+
+def test_a_page_runs_only_on_news_and_keeps_up_even_when_it_cannot_ask(page, home):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+
+    def hear_no_news():
+        page.wait_for_event("response", lambda reply: "/news/" in reply.url and reply.status == 204)
+
+    with running_dashboard(home) as address:
+        BoardPage(page, f"{address}/?fires=exercise")
+        hear_no_news()
+        sent.clear()
+        hear_no_news()
+        assert not sent
+
+        for engines in (4, 5):
+            open_exercise().book.set_drawdown(Desk("Other", "all"), engines)
+            expect(page.locator(".board")).to_have_attribute("data-drawdown", str(engines))
+            page.route("**/news/*", lambda request: request.abort())
