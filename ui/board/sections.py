@@ -64,7 +64,8 @@ def sections(board: Board) -> dict[str, list[Drawn]]:
             title += f" ({count:,} hot)"
         heading = {"title": title, "note": note}
         shown, more = _page(board, key, rows, above if key == "ranked" else 0, hot)
-        due.append((drawn := [], shown, draw))
+        drawn: list[Drawn] = []
+        due.append((drawn, shown, draw))
         return heading | {"key": key, "rows": drawn, "more": more}
 
     unused = f"; the score does not use {unused_inputs(board)}" if unused_inputs(board) else ""

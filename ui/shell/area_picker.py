@@ -16,9 +16,10 @@ def show_area_picker(with_fires: list[Area], width: int = 235) -> None:
         areas[current.key] = f"{text.distance(current.circle[2], is_metric())} around the base"
     choose("area", current.key)
     tie = bound("area", areas)
+    choose_picked = tie.pop("on_change")
 
     def on_change() -> None:
-        tie["on_change"]()
+        choose_picked()
         st.session_state["has_new_area"] = True
 
     st.selectbox(
@@ -26,5 +27,6 @@ def show_area_picker(with_fires: list[Area], width: int = 235) -> None:
         format_func=areas.__getitem__,
         width=width,
         label_visibility="collapsed",
-        **tie | {"on_change": on_change},
+        on_change=on_change,
+        **tie,
     )
