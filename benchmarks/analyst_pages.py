@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
+from tests.support.dashboard import name_browser
 from tests.support.predictions import simulated_predictions
 
 from .browsing import dashboard_tab, slider_step, stock_slider_step, time_upload, time_visit
@@ -27,7 +28,9 @@ def timings(scratch: Path) -> Iterator[Timing]:
         for fires in sized(*PREDICTIONS):
             simulated_predictions(fires, seed=fires).to_parquet(path := scratch / f"{fires}.parquet")
             size = f"{fires:,} predictions"
-            time_visit(page, "/Budget?record=Your+file&files=none", "input[type=file]")
+            page.context.clear_cookies()  # a browser keeps its last upload
+            name_browser(page.context)
+            time_visit(page, "/Budget?record=Your+file", "input[type=file]")
             seconds = time_upload(page, {"body": path}, _ANSWER)
             yield Timing("Budget: from upload to the first curve", "page", size, seconds)
             yield from _open_each(page, page.url.partition("?")[2], size, stock)
