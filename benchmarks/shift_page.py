@@ -9,6 +9,7 @@ from playwright.sync_api import Page
 
 from core.shift.book import real_book
 from tests.support.board import BoardPage
+from tests.support.dashboard import SCREEN
 
 from .browsing import dashboard_tab, time_visit, wait_until_drawn
 from .harness import Timing, sized
@@ -56,12 +57,12 @@ def timings(scratch: Path) -> Iterator[Timing]:
 
 def _decide(page: Page) -> float:
     address = page.url.partition("?")[0]
-    others = [page.context.new_page() for _ in range(DESKS - 1)]
+    others = [page.context.browser.new_page(viewport=SCREEN) for _ in range(DESKS - 1)]
     for desk in (page, *others):
         BoardPage(desk, f"{address}?fires=live")
     spans = []
     for label, words in (("Send", "Engine sent"), ("Release", "Engine released")) * 2:
-        time.sleep(2)  # the other desks catch up
+        time.sleep(3)  # the other desks catch up
         spans.append(page.locator(".board").evaluate(_CLICK_TO_SAVED, [label, words]))
     for desk in others:
         desk.close()
