@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from core.shift.book import Desk
 from core.shift.replay import open_exercise
 from tests.support.board import BoardPage
-from tests.support.dashboard import running_dashboard
+from tests.support.dashboard import free_port, running_dashboard
 
 
 def test_a_page_runs_only_on_news_and_keeps_up_even_when_it_cannot_ask(page, home):
@@ -26,3 +26,13 @@ def test_a_page_runs_only_on_news_and_keeps_up_even_when_it_cannot_ask(page, hom
             open_exercise().book.set_drawdown(Desk("Other", "all"), engines)
             expect(page.locator(".board")).to_have_attribute("data-drawdown", str(engines))
             page.route("**/news/*", lambda request: request.abort())
+
+
+def test_an_untouched_page_takes_up_with_a_restarted_server(page, home):
+    with running_dashboard(home, port := free_port()) as address:
+        BoardPage(page, f"{address}/?fires=exercise")
+    expect(page.get_by_test_id("stConnectionStatus")).to_be_visible()
+    with running_dashboard(home, port):
+        for engines in (4, 5):
+            open_exercise().book.set_drawdown(Desk("Other", "all"), engines)
+            expect(page.locator(".board")).to_have_attribute("data-drawdown", str(engines))

@@ -81,7 +81,7 @@ const rewording = new MutationObserver(() => {
   if (title && !advice.isConnected) title.nextElementSibling.prepend(advice);
 });
 
-new MutationObserver(() => {
+new MutationObserver((changes) => {
   document.body.classList.toggle("is-cut-off", !isConnected());
   if (isConnected()) rewording.disconnect();
   else rewording.observe(document.body, { childList: true, subtree: true });
@@ -90,6 +90,8 @@ new MutationObserver(() => {
     dispatchEvent(new Event("connection-lost"));
     if (awaited) say("lost");
     stopWaiting();
+  } else if (changes.some((change) => change.attributeName === "data-test-connection-state")) {
+    stamps.get(app)?.("back_at", Date.now()); // Streamlit would leave the page as it was, even for a new server
   } else if (redraw === "begun" && app.dataset.testScriptState === "notRunning") redraw = "done";
 }).observe(app, { attributeFilter: ["data-test-connection-state", "data-test-script-state"] });
 

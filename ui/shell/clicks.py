@@ -62,7 +62,7 @@ def refuse_if_late() -> None:
 
 
 def _mount(name: str, data: dict[str, float] | None) -> None:
-    _component(key=_PREFIX + name, data=data, on_at_change=lambda: None)
+    _component(key=_PREFIX + name, data=data, on_at_change=lambda: None, on_back_at_change=lambda: None)
 
 
 def _last_click() -> float:
