@@ -18,15 +18,16 @@ from .harness import ROOT, Timing, sized
 
 PAGES = {"Board": "", "Threat": "Threat", "My places": "Places", "Shift": "Shift", "Budget": "Budget"}
 SETTLING_SECONDS = 20
+MINUTES = 2  # the threat is worked out again so often, and the board every minute
 
 
 def idle_minute(server: psutil.Process) -> tuple[float, float]:
-    """Of the server and of the browser. A whole minute holds one look at the feed, and one rescoring."""
+    """Of the server and of the browser. A satellite scan, which comes every five minutes, adds a redraw."""
     servers = family_of(server)
     browsers = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
     before = cpu_seconds(servers), cpu_seconds(browsers)
-    time.sleep(60)
-    return cpu_seconds(servers) - before[0], cpu_seconds(browsers) - before[1]
+    time.sleep(60 * MINUTES)
+    return (cpu_seconds(servers) - before[0]) / MINUTES, (cpu_seconds(browsers) - before[1]) / MINUTES
 
 
 def idle_pages(
