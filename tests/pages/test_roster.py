@@ -6,7 +6,7 @@ from core.shift.book import Desk, real_book
 from tests.support.dashboard import name_browser, running_dashboard
 from tests.support.downloads import download
 from tests.support.feeds import feed_server, layer, point, wfigs_fire
-from tests.support.settling import settle
+from tests.support.settling import expect_absent, settle
 from tests.support.units import roster
 from tests.support.uploads import give_files, pick
 
@@ -82,5 +82,5 @@ def test_a_file_that_renames_a_unit_says_so_and_does_not_free_it(page, home, tmp
         give_files(page, "roster", tmp_path / "units.csv")
         expect(page.get_by_text("with no change of status: E31 to E-131")).to_be_visible()
         page.get_by_role("button", name="Save this roster").click()
-        expect(page.get_by_text("Not saved yet")).to_have_count(0)
+        expect_absent(page.get_by_text("Not saved yet"))
     assert real_book().state().units[["unit", "status"]].to_numpy().tolist() == [["E-131", "out_of_service"]]
