@@ -70,7 +70,7 @@ def _column(field: shapefile.Field, values: list) -> np.ndarray:
         return pd.to_datetime(pd.Series(values, dtype=object), errors="coerce").to_numpy("datetime64[s]")
     if field.field_type in ("N", "F", "L"):
         return np.array(values, float if None in values else None)
-    return np.array([value.strip(" ") or None for value in values], dtype=object)
+    return np.array([value.partition("\0")[0].strip(" ") or None for value in values], dtype=object)
 
 
 def _shape(drawn: shapefile.Shape | None) -> shapely.Geometry | None:

@@ -56,13 +56,18 @@ def _esri_shape(geometry: dict[str, Any]) -> shapely.Geometry | None:
 
 
 def from_rings(rings: list[shapely.LinearRing]) -> shapely.Geometry:
-    """Outer rings run clockwise. Any other is a hole in the smallest of them round it, if there is one."""
+    """Outer rings run clockwise. Any other is a hole in the smallest of them round it, if there is one.
+
+    One point inside a hole places it, since rounding may push its edge over the outer ring's.
+    """
     areas = shapely.polygons(rings)
     edges = shapely.get_exterior_ring(areas)
     inner, outer = (np.flatnonzero(shapely.is_ccw(edges) == is_inner) for is_inner in (True, False))
-    outer = outer[np.argsort(shapely.area(areas[outer]), kind="stable")]
-    around, held = shapely.STRtree(areas[inner]).query(areas[outer], predicate="covers")
-    shell_of = dict(zip(inner[held][::-1], outer[around][::-1], strict=True))
+    sizes, spots = shapely.area(areas), shapely.STRtree(shapely.point_on_surface(areas[inner]))
+    outer = outer[np.argsort(sizes[outer], kind="stable")]
+    around, held = spots.query(areas[outer], predicate="intersects")
+    fits = sizes[inner[held]] < sizes[outer[around]]  # not so for an island in the hole
+    shell_of = dict(zip(inner[held[fits]][::-1], outer[around[fits]][::-1], strict=True))
     shell = np.array([shell_of.get(ring, ring) for ring in range(len(edges))])
     order = np.lexsort((shell != np.arange(len(edges)), shell))
     return shapely.multipolygons(

@@ -36,6 +36,19 @@ def test_shapes_are_gdals_to_the_vertex(tmp_path, kind, has_height):
     assert ours.tolist() == pyogrio.read_dataframe(tmp_path / "layer.shp", force_2d=True).geometry.tolist()
 
 
+def test_a_hole_that_rounding_has_pushed_over_the_edge_is_still_a_hole(tmp_path):
+    hole = shapely.Polygon([(-120.8, 39.2), (-119.9999, 39.5), (-120.8, 39.8)])
+    written(tmp_path, [shapely.Polygon(BOX.exterior, [hole.exterior])])
+    (read,) = read_shapes(tmp_path / "layer.shp")["geometry"]
+    assert read.area == pytest.approx(BOX.difference(hole).area)
+
+
+def test_text_ends_at_a_null(tmp_path):
+    parts = written(tmp_path, [BOX], name="E-12 junk")
+    fields, _ = read_shapefile(parts | {"dbf": parts["dbf"].replace(b" junk", b"\0junk")})
+    assert fields["name"].tolist() == ["E-12"]
+
+
 def test_fields_keep_their_kinds_and_a_blank_is_missing(tmp_path):
     given = {"code": ["007", None], "people": [12, 0], "homes": pd.array([3, None], "Int64")}
     given |= {"acres": [0.25, None], "open": [True, False]}
