@@ -160,12 +160,12 @@ def join_zones(layers: list[pd.DataFrame]) -> pd.DataFrame:
 def zone_labels(zones: pd.DataFrame) -> pd.Series:
     """A zone's name, or else its id as the county posts it: `CAS-RIDGE`, not `US-CA-XLA-CAS-RIDGE`.
 
-    Two zones that would then read alike keep their whole ids.
+    A long one is cut. Two zones that would then read alike keep their whole names or ids.
     """
     whole = zones["name"].fillna(zones["zone_id"]).astype("str")
-    bare = whole.str.replace(_GENASYS_PREFIX, "", regex=True)
+    bare = whole.str.replace(_GENASYS_PREFIX, "", regex=True).str[:_LONGEST_LABEL]
     is_shared = whole.groupby(bare.to_numpy()).transform("nunique") > 1
-    return bare.mask(is_shared, whole).str[:_LONGEST_LABEL]
+    return bare.mask(is_shared, whole)
 
 
 def conform_zones(zones: pd.DataFrame) -> pd.DataFrame:

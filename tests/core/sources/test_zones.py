@@ -160,3 +160,10 @@ def test_a_label_drops_the_states_prefix_unless_two_zones_would_then_read_alike(
     zones = pd.DataFrame({"zone_id": ids, "name": [None, None, None, "Val Verde", None]})
     assert zone_labels(zones).tolist() == ["CAS-RIDGE", *ids[1:3], "Val Verde", "CAS-RIDGE"]
     assert zone_labels(zones[:0]).empty
+
+
+def test_a_long_name_is_cut_unless_two_zones_would_then_read_alike():
+    road = "All homes on Old Stage Road between the county line and the creek, "
+    names = [f"{road}north side", f"{road}south side", "x" * 100]
+    labels = zone_labels(pd.DataFrame({"zone_id": ["1", "2", "3"], "name": names}))
+    assert labels.tolist() == [*names[:2], "x" * 60]
