@@ -1,4 +1,8 @@
-"""Scores for past fires, each from a model fitted on earlier years alone."""
+"""Scores for past fires, each from a model fitted on earlier years alone.
+
+A model takes all of those years. Keeping only the seasons most like the one scored loses more escalations to
+learn from than the likeness repays.
+"""
 
 from collections.abc import Mapping
 from itertools import pairwise
