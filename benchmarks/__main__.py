@@ -17,6 +17,7 @@ ON_REQUEST = {
     "refreshes",
     "study",
     "threat_training",
+    "training_busy",
     "training_memory",
 }
 HEADER = "| Job | Interface | Input | Time | Baseline | Speed-up |"

@@ -13,7 +13,7 @@ from ..shift.book import Book
 from ..shift.state import ShiftState
 from ..shift.store import LogError
 
-if TYPE_CHECKING:  # it loads LightGBM, which the threat does not need
+if TYPE_CHECKING:  # the threat starts sooner without it
     from .listing import Listing
 
 

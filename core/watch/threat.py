@@ -33,7 +33,7 @@ from ..zones.situation import Situation, file_situation, unmapped_situation
 from .known import known_key, read_log
 from .live import Watch
 
-if TYPE_CHECKING:  # they load LightGBM, which would add a second to `threat` on perimeters alone
+if TYPE_CHECKING:  # `threat` on perimeters alone starts sooner without them
     from ..ignitions.model import Model
     from .listing import Listing
 
