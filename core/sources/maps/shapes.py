@@ -62,7 +62,8 @@ def from_rings(rings: list[shapely.LinearRing]) -> shapely.Geometry:
     """
     areas = shapely.polygons(rings)
     edges = shapely.get_exterior_ring(areas)
-    inner, outer = (np.flatnonzero(shapely.is_ccw(edges) == is_inner) for is_inner in (True, False))
+    is_inner = _runs_counterclockwise(edges)
+    inner, outer = np.flatnonzero(is_inner), np.flatnonzero(~is_inner)
     sizes, spots = shapely.area(areas), shapely.STRtree(shapely.point_on_surface(areas[inner]))
     outer = outer[np.argsort(sizes[outer], kind="stable")]
     around, held = spots.query(areas[outer], predicate="intersects")
@@ -73,6 +74,13 @@ def from_rings(rings: list[shapely.LinearRing]) -> shapely.Geometry:
     return shapely.multipolygons(
         shapely.polygons(edges[order], indices=np.unique(shell[order], return_inverse=True)[1])
     )
+
+
+def _runs_counterclockwise(rings: np.ndarray) -> np.ndarray:
+    """By signed area. `shapely.is_ccw` asks one corner, which misleads where a ring crosses itself."""
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    under_sides = np.diff(points[:, 0]) * (points[1:, 1] + points[:-1, 1]) * (np.diff(ring) == 0)
+    return np.bincount(ring[1:], under_sides, len(rings)) < 0
 
 
 def shapes_from_wkb(blobs: Any) -> np.ndarray:

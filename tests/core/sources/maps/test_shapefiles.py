@@ -43,6 +43,13 @@ def test_a_hole_that_rounding_has_pushed_over_the_edge_is_still_a_hole(tmp_path)
     assert read.area == pytest.approx(BOX.difference(hole).area)
 
 
+def test_a_hole_that_crosses_itself_at_its_top_is_still_a_hole(tmp_path):
+    hole = [(-120.8, 39.2), (-120.2, 39.2), (-120.51, 39.8), (-120.49, 39.8)]
+    written(tmp_path, [shapely.Polygon(BOX.exterior, [hole])])
+    (read,) = read_shapes(tmp_path / "layer.shp")["geometry"]
+    assert read.area == pytest.approx(1 - 0.174, abs=0.001)
+
+
 def test_text_ends_at_a_null(tmp_path):
     parts = written(tmp_path, [BOX], name="E-12 junk")
     fields, _ = read_shapefile(parts | {"dbf": parts["dbf"].replace(b" junk", b"\0junk")})
