@@ -21,6 +21,7 @@ from .shapes import from_rings
 _CODE_PAGES = {1: 437, 2: 850, 3: 1252, 0x1B: 437, 0x1D: 850, 0x37: 850, 0x58: 1252, 0x59: 1252}
 _CODE_PAGES |= {0x13: 932, 0x4D: 936, 0x4E: 949, 0x4F: 950, 0x64: 852, 0x65: 866, 0x7C: 874}
 _CODE_PAGES |= {0xC8: 1250, 0xC9: 1251, 0xCA: 1254, 0xCB: 1253, 0xCC: 1257}
+_NUMBERS = ("N", "F")
 _DAMAGED = "its shapefile is damaged, or of a kind that we cannot read."
 
 
@@ -37,10 +38,16 @@ def read_shapefile(parts: Mapping[str, bytes]) -> tuple[pd.DataFrame, np.ndarray
             )
             if len(table) != len(places):
                 raise UserError(f"its shapefile has {len(places):,} shapes, but fields for {len(table):,}.")
+            # Numbers are taken as text, since PyShp would make one with a decimal comma missing.
+            declared, text = list(table.data_fields), shapefile.FieldType.C
+            table.data_fields[:] = [
+                field._replace(field_type=text) if field.field_type in _NUMBERS else field
+                for field in declared
+            ]
             records = table.records(deleted_as_None=True)
             drawn = shapefile.ShpReader(io.BytesIO(parts["shp"]))
             shapes = [
-                _shape(drawn.shape(row, *place))
+                _shape(_record(drawn, row, place))
                 for row, place in enumerate(places.tolist())
                 if records[row] is not None
             ]
@@ -48,8 +55,7 @@ def read_shapefile(parts: Mapping[str, bytes]) -> tuple[pd.DataFrame, np.ndarray
         raise UserError(_DAMAGED) from error
     kept = [record for record in records if record is not None]
     fields = {
-        field.name: _column(field, [record[at] for record in kept])
-        for at, field in enumerate(table.data_fields)
+        field.name: _column(field, [record[at] for record in kept]) for at, field in enumerate(declared)
     }
     return pd.DataFrame(fields, index=range(len(kept))), np.array(shapes, dtype=object)
 
@@ -68,9 +74,20 @@ def _encoding(parts: Mapping[str, bytes]) -> str:
 def _column(field: shapefile.Field, values: list) -> np.ndarray:
     if field.field_type == "D":
         return pd.to_datetime(pd.Series(values, dtype=object), errors="coerce").to_numpy("datetime64[s]")
-    if field.field_type in ("N", "F", "L"):
+    if field.field_type == "L":
         return np.array(values, float if None in values else None)
-    return np.array([value.partition("\0")[0].strip(" ") or None for value in values], dtype=object)
+    texts = np.array([value.partition("\0")[0].strip(" ") or None for value in values], dtype=object)
+    if field.field_type in _NUMBERS:
+        comma = "." if field.decimal else ""
+        return pd.to_numeric([text and text.replace(",", comma) for text in texts], errors="coerce")
+    return texts
+
+
+def _record(drawn: shapefile.ShpReader, row: int, place: list[int]) -> shapefile.Shape | None:
+    """A damaged record has no shape, so that it is named and the rest are kept."""
+    with suppress(shapefile.ShapefileException, struct.error, KeyError, ValueError, EOFError, MemoryError):
+        return drawn.shape(row, *place)
+    return None
 
 
 def _shape(drawn: shapefile.Shape | None) -> shapely.Geometry | None:

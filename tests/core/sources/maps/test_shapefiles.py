@@ -64,6 +64,22 @@ def test_fields_keep_their_kinds_and_a_blank_is_missing(tmp_path):
     pd.testing.assert_frame_equal(fields, theirs)
 
 
+def test_a_comma_is_a_decimal_mark_only_in_a_field_with_decimals(tmp_path):
+    parts = written(tmp_path, [BOX], acres=120.5, people=1250)
+    fields, _ = read_shapefile(
+        parts | {"dbf": parts["dbf"].replace(b"120.5", b"120,5").replace(b" 1250", b"1,250")}
+    )
+    assert fields.loc[0, ["acres", "people"]].tolist() == [120.5, 1250]
+
+
+@pytest.mark.parametrize("at", [108, 144, 148], ids=["kind", "parts", "points"])
+def test_one_damaged_shape_loses_no_other(tmp_path, at):
+    parts = written(tmp_path, [BOX, LAKE])
+    _, shapes = read_shapefile(parts | {"shp": parts["shp"][:at] + b"\x63\0\1\0" + parts["shp"][at + 4 :]})
+    assert shapes[0] is None
+    assert shapes[1].equals(LAKE)
+
+
 def test_a_date_is_a_date(tmp_path):
     days = pd.to_datetime(["2025-01-22", None]).to_numpy("datetime64[D]")
     about = {"geometry_type": "Polygon", "crs": "EPSG:4326"}
