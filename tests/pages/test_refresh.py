@@ -36,3 +36,23 @@ def test_an_untouched_page_takes_up_with_a_restarted_server(page, home):
         for engines in (4, 5):
             open_exercise().book.set_drawdown(Desk("Other", "all"), engines)
             expect(page.locator(".board")).to_have_attribute("data-drawdown", str(engines))
+
+
+def test_a_page_says_so_while_a_connection_that_looks_open_carries_nothing(page, home):
+    dropped = []
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: dropped or server.send(message))
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    with running_dashboard(home) as address:
+        BoardPage(page, f"{address}/?fires=exercise")
+        dropped.append(True)
+        page.route("**/news/*", lambda request: request.abort())
+        for _ in range(11):  # each has the tab ask at once
+            page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        expect(page.locator(".not-saved")).to_contain_text("This page is out of date")
+
+        dropped.clear()
+        expect(page.locator(".not-saved")).to_be_hidden()

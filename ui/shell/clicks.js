@@ -9,6 +9,7 @@ const WORDS = {
   slow: "Not saved yet: waiting for the server.",
   // The server may have saved it and failed before it could say so.
   lost: "Not saved, unless the board shows it once the server is back. It will not be applied later.",
+  silent: "This page is out of date: the server is not answering. Check your network, then reload.",
   advice:
     "The server is not answering. This page is out of date, and nothing can be saved. It comes back by itself: " +
     "until then, log decisions on paper. If it lasts, check your network and call whoever runs the server.",
@@ -30,6 +31,11 @@ function say(kind) {
   banner.togglePopover(false); // shown afresh, it lies over any open dialog
   banner.togglePopover(Boolean(kind));
 }
+
+addEventListener("server-silence", ({ detail: isSilent }) => {
+  if (isSilent && !banner.dataset.kind) say("silent");
+  else if (!isSilent && banner.dataset.kind === "silent") say();
+});
 
 function stopWaiting() {
   timers.forEach(clearTimeout);

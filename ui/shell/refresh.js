@@ -1,20 +1,27 @@
 // Asks whether there is news for the page. Only a plain "no" spares it a run, so no fault can freeze a page.
 
 const NO_NEWS = 204;
+const SILENT_SECONDS = 20;
 const app = document.querySelector('[data-testid="stApp"]');
 const isAtRest = () => app.dataset.testScriptState === "notRunning" && app.dataset.testConnectionState === "CONNECTED";
+// A network that drops, or a server that hangs, leaves the connection looking open for many minutes.
+const tellSilence = (isSilent) => dispatchEvent(new CustomEvent("server-silence", { detail: isSilent }));
 
 export default ({ parentElement, data, setTriggerValue }) => {
-  parentElement.stopAsking?.(); // this runs again whenever `data` changes
+  parentElement.stopAsking?.(); // this runs again whenever `data` changes, as it does at each run
   const period = data.every_seconds * 1000;
   const stopped = new AbortController();
+  let unanswered = 0; // counted and not timed, so that a sleep is no silence
 
   const ask = async () => {
     if (!isAtRest()) return;
     const address = `${location.pathname.replace(/\/$/, "")}/news/${data.token}`;
     const options = { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(period) };
     const status = await fetch(address, options).then((reply) => reply.status, () => null);
-    if (status !== NO_NEWS && isAtRest() && !stopped.signal.aborted) setTriggerValue("news", true);
+    if (stopped.signal.aborted) return;
+    unanswered = status === NO_NEWS ? 0 : unanswered + 1;
+    tellSilence(unanswered * data.every_seconds > SILENT_SECONDS);
+    if (unanswered && isAtRest()) setTriggerValue("news", true);
   };
 
   const timer = setInterval(ask, period);
@@ -22,5 +29,6 @@ export default ({ parentElement, data, setTriggerValue }) => {
   return (parentElement.stopAsking = () => {
     stopped.abort();
     clearInterval(timer);
+    tellSilence(false);
   });
 };

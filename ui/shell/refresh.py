@@ -4,6 +4,7 @@ A fragment on a timer would do both at every tick. Here the tab asks a plain add
 """
 
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,7 +54,7 @@ def keep_current(has_news: Callable[[], bool], every_seconds: float = 2) -> None
 @st.fragment
 def _check(question: _Question, every_seconds: float) -> None:
     """The tab runs this on any answer but "no news", so a request that fails cannot freeze the page."""
-    data = {"token": question.token, "every_seconds": every_seconds}
+    data = {"token": question.token, "every_seconds": every_seconds, "answered_at": time.time()}
     _component(key="unseen_news", data=data, on_news_change=lambda: None)
     if st.session_state.pop("just_drawn", False):
         return  # or a running clock would redraw without a pause
