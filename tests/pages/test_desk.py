@@ -214,3 +214,15 @@ def test_a_link_opens_its_fire_on_a_phone_from_any_area_or_says_that_it_is_gone(
     board = BoardPage(page, f"{address}/?fire=<b>gone")
     expect(board.notes).to_contain_text("The linked fire (<b>gone) is not on this list")
     expect(board.notes).to_be_in_viewport()
+
+
+def test_on_a_phone_a_state_is_found_by_name_and_the_size_up_form_shows_whole(page, address):
+    page.set_viewport_size({"width": 390, "height": 844})
+    board = BoardPage(page, address)
+    page.get_by_role("combobox", name="Area").fill("Utah")
+    page.get_by_role("option", name="UT, whole state").click()
+    expect(page).to_have_url(re.compile("area=state%3AUT"))
+    board.row("Elm UT").locator(".name").click()
+    expect(board.selected).to_contain_text("Elm UT")
+    board.open("size-up")
+    expect(board.button("Save the size-up")).to_be_in_viewport(ratio=0.99)

@@ -76,7 +76,7 @@ def show_size_up(board: Board, fire: pd.Series) -> None:
     with decision_form(key), plain_errors():
         st.markdown(f"**{text.plain(fire_name(fire))}**. {text.plain(size_up_line(fire, board))}")
         spread, reported = _ask_size_up(key, st.session_state["size_up_start"])
-        size, whom = st.columns(2)
+        size, whom = st.columns(2, wrap=False)
         with size:
             acres = _ask_size("unchanged")
         source = whom.text_input("From whom (optional)", max_chars=200, placeholder="E-31")
