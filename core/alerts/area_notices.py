@@ -8,6 +8,7 @@ from .. import words
 from ..decisions.dispatch.advice import REINFORCE
 from ..decisions.dispatch.flags import FLAG_WORDS, Flag, flags_of
 from ..decisions.dispatch.moment import NEW_HOURS
+from ..identity.mapped_sizes import SIZE_MAPPED_AT
 from ..identity.merging import ids_of
 from ..sources.growth import GROWN_WITHIN
 from ..sources.predictions import LARGE_ACRES
@@ -65,6 +66,7 @@ def _send_words(fire: dict) -> str:
 
 def _detail(fire: dict) -> str:
     size = words.size(fire["acres"]) if fire["acres"] > 0 else "No size yet"
+    size += " as mapped" * pd.notna(fire.get(SIZE_MAPPED_AT))
     where = "" if pd.isna(fire["town"]) else f", {words.distance(fire['town_km'])} from {fire['town']}"
     chance = f"{words.percent(fire['probability'])} chance of {words.size(LARGE_ACRES)}. "
     return f"{size}{where}. {chance if fire['has_chance'] else ''}{NOT_AN_ORDER}"

@@ -75,6 +75,7 @@ def run(args: argparse.Namespace) -> None:
     notices = [
         *board.weather.notices,
         *board.heat.account(),
+        *board.maps.notices,
         f"As of {board.as_of:%Y-%m-%dT%H:%M:%SZ}: {inside} listed, {new:,} new.",
     ]
     if not model.uses_size:
@@ -131,6 +132,7 @@ def _listing(args: argparse.Namespace, watch: "Watch") -> "Listing":
     from dataclasses import replace
 
     from ..errors import FeedError, UserError
+    from ..sources.feeds.perimeter_layers import PERIMETER_LAYERS
     from ..sources.tables.times import parse_moment
     from ..watch.listing import file_listing, live_listing
 
@@ -154,6 +156,8 @@ def _listing(args: argparse.Namespace, watch: "Watch") -> "Listing":
         for doubt in clock_doubts(fires) if moment is None else ():
             print(doubt, "To rank at another time, add --as-of T.", file=sys.stderr)
         return replace(file_listing(fires, args.file, moment, options.time_zone), book=None)
+    if moment is None:
+        watch.ask_ahead(*PERIMETER_LAYERS)
     listing = live_listing(watch, moment, options.time_zone)
     if listing.missing:
         raise FeedError(listing.failure or listing.missing)

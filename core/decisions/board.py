@@ -11,6 +11,7 @@ from ..errors import UserError
 from ..heat.measures import with_heat
 from ..heat.record import Heat
 from ..identity.fires import identify, merge_fires
+from ..identity.mapped_sizes import SIZE_MAPPED_AT
 from ..identity.merging import split_fires
 from ..ignitions.calls import is_numbered_call
 from ..ignitions.model import Model
@@ -234,6 +235,9 @@ def board_table(board: pd.DataFrame, model: Model) -> pd.DataFrame:
     """The columns that `rank` prints, and with the advice those that the page downloads."""
     if "listed_id" in board:  # rows that share an id are told apart on the board, and printed as they came
         board = board.assign(fire_id=board["listed_id"].fillna(board["fire_id"]))
+    if SIZE_MAPPED_AT in board:
+        mapped = board[SIZE_MAPPED_AT].dt.strftime(" Size as mapped %Y-%m-%dT%H:%MZ.")
+        board = board.assign(reason=board["reason"] + mapped.fillna(""))
     extra = ["advice"] if "advice" in board else []
     extra += ["threatens", "people_threatened"] if "threatens" in board else []
     extra += ["merged_into"] if (board["group"] == "merged").any() else []

@@ -54,4 +54,5 @@ SHARED_GROUND = 0.5
 LEAST_SIZE_RATIO = 0.1
 REPORT_TO_SHAPE_DEGREES = 0.1
 MAPPED_BEFORE_DISCOVERY = pd.Timedelta(hours=6)  # clocks and discovery times are that loose
+SAME_SIZE_RATIO = 1.05  # an outline measures up to 2.5% over the size that its agency took from it
 FINAL_RECORD_WITHIN = pd.Timedelta(days=45)

@@ -88,6 +88,7 @@ def _bodies(shapes: np.ndarray) -> np.ndarray:
 
 def _namesakes(records: pd.DataFrame, fires: pd.DataFrame, degrees: float) -> tuple[Rows, Rows]:
     origins = shapely.points(records["longitude"], records["latitude"])
+    origins[~shapely.is_valid(origins)] = None  # a record with no position
     tree = shapely.STRtree(shapely.envelope(fires["geometry"].to_numpy()))
     record, fire = tree.query(origins, predicate="dwithin", distance=degrees)
     is_same = plain_names(records["name"]).array[record] == plain_names(fires["name"]).array[fire]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..identity.fires import identify, merge_fires
+from ..identity.mapped_sizes import SIZE_MAPPED_AT
 from ..identity.merging import all_ids, current_ids, split_fires
 from ..identity.reports import CALLED, DEPARTED, LISTED
 from ..sources.growth import growth_after
@@ -105,7 +106,8 @@ def _records(fires: pd.DataFrame, state: ShiftState, now: pd.Timestamp) -> pd.Da
 
 
 def _as_reported(record: dict[str, Any]) -> dict[str, Any]:
-    return record | {"acres": record.get("feed_acres" if record.get("is_corrected") else "acres")}
+    is_amended = record.get("is_corrected") or SIZE_MAPPED_AT in record
+    return record | {"acres": record.get("feed_acres" if is_amended else "acres")}
 
 
 def _corrected(fires: pd.DataFrame, state: ShiftState) -> pd.DataFrame:
@@ -128,10 +130,12 @@ def _correct_size(fires: pd.DataFrame, row: int, entry: Entry) -> None:
     acres, in_feed = entry.change["acres"], fires.at[row, "acres"]
     if in_feed > acres and in_feed != _as_reported(entry.inputs)["acres"]:
         return
+    unmapped = fires.loc[[row]] if SIZE_MAPPED_AT in entry.inputs else None
     fires.at[row, "acres"] = acres
     if not in_feed >= acres and not fires.at[row, "grown_at"] > entry.at:
-        # The entry holds the fire as the desk saw it, an earlier size-up included.
-        grown_at, previous = growth_after(decode_fires([entry.inputs]), acres, entry.at).iloc[0]
+        # The entry holds the fire as the desk saw it, an earlier size-up included. A map is no report.
+        before = decode_fires([entry.inputs]) if unmapped is None else unmapped
+        grown_at, previous = growth_after(before, acres, entry.at).iloc[0]
         fires.at[row, "grown_at"] = entry.at if pd.isna(grown_at) else grown_at
         fires.at[row, "previous_acres"] = previous
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..sources.schema import TIME
 from .book import Fire
 from .state import ShiftState
 
@@ -14,3 +15,12 @@ def sized_at(fire: Fire, state: ShiftState) -> pd.Timestamp | None:
     if (call := state.calls.get(fire["fire_id"])) and call.inputs.get("acres") == fire["acres"]:
         times.append(call.at)
     return max(times, default=None)
+
+
+def corrected_at(fires: pd.DataFrame, state: ShiftState) -> pd.Series:
+    """When a desk gave each fire its size, if that still stands."""
+    times = pd.Series(pd.NaT, fires.index, TIME)
+    for row, fire_id in fires["fire_id"][fires["fire_id"].isin(state.sizes.keys())].items():
+        if (size := state.sizes[fire_id]).change["acres"] == fires.at[row, "acres"]:
+            times[row] = size.at
+    return times

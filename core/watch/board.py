@@ -35,13 +35,15 @@ from ..shift.book import Book, Desk, Fire
 from ..shift.radio import hear_radio, level_set
 from ..shift.state import ShiftState
 from ..shift.store import LogError
+from ..sources.predictions import LARGE_ACRES
 from ..sources.roster import SENDABLE
 from ..weather.report import Weather
 from .assessment import Assessment, Inputs, assess_area
 from .heat import SeenHeat, heat_for, heat_revision
-from .known import known_fires, known_key, read_log
+from .known import known_fires, known_key, mapped_fires, read_log
 from .listing import Listing
 from .live import Watch
+from .mapped import SeenMaps, maps_for, maps_revision
 from .units import Fleet, arrivals_for, roads_revision
 from .weather import weather_revision
 
@@ -58,6 +60,7 @@ class BoardChoices:
     heat: Heat | None = None  # in place of the list's own
     uses_heat: bool = True
     uses_weather: bool = True
+    uses_maps: bool = True  # a large fire has the size of its live perimeter
     scores_ahead: bool = False  # every area's fires at once, for a desk that may change its area
     roster: pd.DataFrame | None = field(default=None, compare=False)  # in place of the log's units
 
@@ -89,9 +92,10 @@ class Board:
     known: pd.DataFrame  # every fire, in any area, as the desks know it
     assessment: Assessment
     heat: SeenHeat
+    maps: SeenMaps
     state: ShiftState
     log_fault: LogError | None  # why the log cannot be read; fires are then ranked without it
-    revisions: tuple[int | None, ...]  # of the log, weather, heat and roads, read before each was used
+    revisions: tuple[int | None, ...]  # of the log, weather, heat, roads and maps, each read before use
     viewer: Viewer
     links: list[tuple[str, str]]  # the ids that the rules alone made one fire
     watch: Watch | None = None  # for road times
@@ -218,6 +222,7 @@ class Board:
             self.listing.missing,
             self.area,
             self.choices.model_folder,
+            self.maps.is_awaited,  # no fire has just grown because the first perimeters have come
         )
         marks = self.viewer.marks(self.assessment, self.as_of, view)
         notes = self.assessment.zones.set_axis(self.assessed["fire_id"]).to_frame("zone").join(marks)
@@ -321,7 +326,7 @@ class Board:
                         self.book.keep_merge(fire, part)
 
     def is_behind(self, watch: Watch) -> bool:
-        """Whether the feed, the weather, the heat, the clock or another desk has moved on."""
+        """Whether the feed, the weather, the heat, a map, the clock or another desk has moved on."""
         return _revisions(self.listing, watch) != self.revisions or self.listing.is_behind(watch)
 
 
@@ -339,9 +344,12 @@ def build_board(
     called = [pd.Timestamp(call.inputs["discovered_at"]) for call in state.calls.values()]
     as_of = max([listing.as_of, *called]) if listing.kind == "file" else listing.as_of
     heat = heat_for(listing, as_of, watch, choices.heat) if choices.uses_heat else SeenHeat(as_of)
+    maps = maps_for(listing, heat.as_of, watch if choices.uses_maps else None)
     as_of, roads_watch, watch = heat.as_of, watch, watch if choices.uses_weather else None
-    content, amended = known_key(listing, state), known_fires(listing, state, as_of)
-    known, state = amended.fires, state.under(amended.current_ids)
+    least_acres = max(LARGE_ACRES, model.threshold_acres)  # so that no fire is scored at a mapped size
+    content, amended = (known_key(listing, state), maps, least_acres), known_fires(listing, state, as_of)
+    state = state.under(amended.current_ids)
+    known = mapped_fires((content, as_of), amended.fires, state, maps, least_acres)
     held = (*state.sends, *state.calls.values())
     ours = [state.current_id(entry.fire_id) for entry in held if entry.area == choices.area.key]
     is_inside = (in_area(known, choices.area) | known["fire_id"].isin(ours)).to_numpy()
@@ -359,6 +367,7 @@ def build_board(
         known,
         assessment,
         heat,
+        maps,
         state,
         log_fault,
         revisions,
@@ -370,7 +379,8 @@ def build_board(
 
 def _revisions(listing: Listing, watch: Watch | None) -> tuple[int | None, ...]:
     weather = weather_revision(watch) if listing.is_today else 0
-    return log_revision(listing.book), weather, heat_revision(listing, watch), roads_revision(watch)
+    heat, maps = heat_revision(listing, watch), maps_revision(listing, watch)
+    return log_revision(listing.book), weather, heat, roads_revision(watch), maps
 
 
 def log_revision(book: Book | None) -> int | None:

@@ -8,13 +8,16 @@ import pandas as pd
 from cachetools import TTLCache, cached
 
 from ..decisions.dispatch.areas import fill_areas
+from ..identity.mapped_sizes import with_mapped_sizes
 from ..shift.amending import Amended, amend_fires, amendments
 from ..shift.book import Book
+from ..shift.last_size import corrected_at
 from ..shift.state import ShiftState
 from ..shift.store import LogError
 
 if TYPE_CHECKING:  # the threat starts sooner without it
     from .listing import Listing
+    from .mapped import SeenMaps
 
 
 def read_log(book: Book | None) -> tuple[ShiftState, LogError | None]:
@@ -33,3 +36,13 @@ def known_key(listing: "Listing", state: ShiftState) -> tuple:
 def known_fires(listing: "Listing", state: ShiftState, as_of: pd.Timestamp) -> Amended:
     amended = amend_fires(listing.fires, state, as_of)
     return replace(amended, fires=fill_areas(amended.fires))
+
+
+@cached(TTLCache(6, 600), lambda key, *_: key, threading.Lock())
+def mapped_fires(
+    key: tuple, known: pd.DataFrame, state: ShiftState, maps: "SeenMaps", least_acres: float
+) -> pd.DataFrame:
+    """`key` must tell all the rest apart. `state` is under the fires' current ids."""
+    if maps.perimeters is None:
+        return known
+    return with_mapped_sizes(known, maps.perimeters, least_acres, corrected_at(known, state))

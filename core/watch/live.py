@@ -17,6 +17,7 @@ from .repeating import Repeating
 from .snapshot import Snapshot
 
 FIRST_ANSWER_SECONDS = 3.0
+IN_TIME_SECONDS = 10.0  # that a command gives a feed which it can do without
 
 _NOTHING = Needs()
 
@@ -37,6 +38,7 @@ class Watch:
         self._turns: dict[Feed[Any], int] = dict.fromkeys(self._feeds, 0)  # begun
         self._begun_at: dict[Feed[Any], float] = {}  # of each feed's last turn that has ended
         self._first_at: dict[Feed[Any], float] = {}  # when its first began
+        self._asked_ahead: dict[Feed[Any], float] = {}
         self._polls: dict[Feed[Any], Repeating] = {}
         self._followers: list[tuple[Collection[Feed[Any]], Repeating]] = []
         self._started_at: float | None = None
@@ -75,6 +77,21 @@ class Watch:
                 list(pool.map(self._look, feeds))
         elif is_new:
             self._wake_for_needs()
+        return self._snapshot
+
+    def ask_ahead(self, *feeds: Feed[Any]) -> None:
+        """Until it is started: ask some feeds once, in the background. The command may end before they do."""
+        for feed in feeds if self._started_at is None else ():
+            if feed in self._feeds and not self._turns[feed] and feed not in self._asked_ahead:
+                self._asked_ahead[feed] = time.monotonic()
+                threading.Thread(target=self._look, args=(feed,), daemon=True).start()
+
+    def snapshot_in_time(self, *feeds: Feed[Any]) -> Snapshot:
+        """As `snapshot`, but a command goes on without the feeds that are slow."""
+        self.ask_ahead(*feeds)
+        for feed in self._asked_ahead.keys() & feeds:
+            since = self._asked_ahead[feed]
+            self._wait([feed], since, since + IN_TIME_SECONDS - time.monotonic())
         return self._snapshot
 
     def has_asked(self, feed: Feed[Any]) -> bool:

@@ -26,7 +26,7 @@ from ..zones.forecaster import ThreatForecaster
 from ..zones.geometry import boxes_around
 from ..zones.situation import Situation
 from ..zones.threat import REACH_KM
-from .board import Board, BoardChoices, build_board, log_revision
+from .board import Board, build_board, log_revision
 from .heat import SeenHeat, heat_revision
 from .known import read_log
 from .listing import Listing
@@ -43,7 +43,7 @@ from .places_sources import (
 )
 from .shipped import shipped_model
 from .threat import live_zones, mapped_situation, threat_revision
-from .threat_reports import with_reports_of
+from .threat_reports import AS_REPORTED, with_reports_of
 from .weather import weather_for, weather_revision
 
 REFRESH = pd.Timedelta(minutes=5)  # fires age even when nothing arrives
@@ -160,7 +160,7 @@ def _situation(
     replayed = listing.replayed_from
     model = given or (model_before(replayed) if replayed else None) or shipped_model()
     zones, states, reach = _ground(places)
-    board = build_board(_narrowed(listing, reach), model, BoardChoices(), watch)
+    board = build_board(_narrowed(listing, reach), model, AS_REPORTED, watch)
     situation = with_reports_of(mapped_situation(watch, listing, None), board, takes_exercise=True)
     as_of, is_simulated = situation.now or board.as_of, bool(listing.fires["is_exercise"].any())
     forecaster = ThreatForecaster(_with_near_perimeters(situation, reach), None, _threat_models(replayed))

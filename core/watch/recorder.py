@@ -45,11 +45,11 @@ class Recorder:
         return True
 
     def _scored(self, fires: pd.DataFrame, listed: FireList) -> pd.DataFrame:
-        """With the board's weather, heat and scores, as the feed showed them: without corrections."""
+        """With the board's weather, heat and scores, as the feed showed them: no corrections or maps."""
         self._watch.catch_up(FORECAST, WARNINGS, *SATELLITES, seconds=WEATHER_SECONDS)
         listing = replace(feed_listing(listed, now=listed.fetched_at), book=None, follows_clock=False)
-        model = shipped_model()
-        scored = build_board(listing, model, BoardChoices(), self._watch).assessed.set_index("fire_id")
+        model, choices = shipped_model(), BoardChoices(uses_maps=False)
+        scored = build_board(listing, model, choices, self._watch).assessed.set_index("fire_id")
         places = scored[["state", "county", "area"]].reindex(fires["fire_id"]).set_axis(fires.index)
         added = scored[scored.columns.difference(fires.columns, sort=False)]
         return fires.fillna(places).join(added, on="fire_id").assign(model=model.card["name"])

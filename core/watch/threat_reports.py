@@ -20,6 +20,8 @@ from .live import Watch
 from .shipped import shipped_model
 from .weather import weather_for
 
+AS_REPORTED = BoardChoices(uses_maps=False)  # a threat sets each report beside its perimeters itself
+
 
 def with_board(
     situation: Situation, watch: Watch, listing: Listing, model: Model | None, takes_exercise: bool
@@ -27,7 +29,7 @@ def with_board(
     """The whole list, as the desks have amended it. By default a replay gets a model that never saw it."""
     if model is None and listing.replayed_from:
         model = model_before(listing.replayed_from)
-    board = build_board(listing, model or shipped_model(), BoardChoices(), watch)
+    board = build_board(listing, model or shipped_model(), AS_REPORTED, watch)
     return with_reports_of(situation, board, takes_exercise)
 
 

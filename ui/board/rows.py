@@ -7,6 +7,7 @@ from core.decisions.dispatch.faults import CLOCK
 from core.decisions.dispatch.flags import Flag, flags_of
 from core.decisions.dispatch.moment import GROWN_WITHIN
 from core.heat.measures import HeatState
+from core.identity.mapped_sizes import SIZE_MAPPED_AT
 from core.ignitions.wording import with_sizes
 from core.shift.book import Fire
 from core.shift.last_size import sized_at
@@ -164,6 +165,8 @@ def _main_figure(fire: Fire) -> Drawn:
 def _size_age(fire: Fire, board: Board) -> list[str]:
     if not fire["acres"] > 0:
         return []
+    if pd.notna(mapped_at := fire.get(SIZE_MAPPED_AT)):
+        return [f"mapped {clock_time(mapped_at, board)}"]
     if (at := sized_at(fire, board.state)) is not None:
         return [f"sized {text.duration((board.as_of - at) / pd.Timedelta(hours=1))} ago"]
     return ["no new size seen"] if fire["age_hours"] >= 1 else []

@@ -109,6 +109,7 @@ def notes(board: Board) -> list[Drawn]:
     unsaid = [notice for notice in source.notices if notice not in said]
     kinds = dict.fromkeys(unsaid[:3], "urgent" if source.is_stale else "plain")
     kinds |= dict.fromkeys(board.heat.notices, "urgent" if board.heat.is_stale else "quiet")
+    kinds |= dict.fromkeys(board.maps.notices, "quiet")
     found += [banner(text.in_local_time(notice, board.zone), kind) for notice, kind in kinds.items()]
     found += swap_notes(board)
     found += _model_notes(board)

@@ -9,6 +9,7 @@ import streamlit as st
 from jinja2 import Environment
 
 from core.decisions.dispatch.faults import CLOCK
+from core.identity.mapped_sizes import SIZE_MAPPED_AT
 from core.shift.entries import Entry
 from core.shift.handoff import prepare_handoff
 from core.shift.units import AT_STATION
@@ -190,6 +191,8 @@ def _now(fire: pd.Series) -> Cell:
         details = ["discovery time in doubt"]
     if fire["percent_contained"] > 0:
         details.append(f"{fire['percent_contained']:.0f}% contained")
+    if pd.notna(fire.get(SIZE_MAPPED_AT)):
+        details.append("size as mapped")
     if fire["has_left_feed"]:
         details.append("as last known")
     detail = ", ".join(details)
