@@ -36,7 +36,7 @@ def live(files: dict[str, bytes]) -> Iterator[Timing]:
             for satellite, content in files.items():
                 buckets.put(satellite, scan_key(satellite, began), content, began + pd.Timedelta(minutes=4))
         server.serve_fires([*made_up_feed(300), wfigs_fire(999, 44.0, -120.0, IncidentSize=1)])
-        with patch.dict(os.environ, server.settings() | buckets.settings):
+        with patch.dict(os.environ, server.with_no_perimeters() | buckets.settings):
             for job, options in (("rank --heat off", ["--heat", "off"]), ("rank, with a cold cache", [])):
                 seconds, peak_mb = time_command("rank", *options)
                 yield Timing(job, "command", "301 live fires", seconds, peak_mb=peak_mb)

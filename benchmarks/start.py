@@ -37,12 +37,12 @@ def timings(scratch: Path) -> Iterator[Timing]:
         yield beside_imports("`rank FILE`", "The template", "rank", SHIPPED_DATA / "fires_template.csv")
         with feed_server() as server, weather_services() as weather:
             server.serve_fires([wfigs_fire(number, 38.0 + number) for number in (1, 2, 3)])
-            with patch.dict(os.environ, server.settings() | weather.settings):
+            with patch.dict(os.environ, server.with_no_perimeters() | weather.settings):
                 yield beside_imports("`rank`, with a local feed and weather", "3 fires", "rank")
             buckets, now = GoesBuckets(server), pd.Timestamp.now("UTC").floor("5min")
             for satellite, back in product(("G18", "G19"), range(1, 13)):
                 buckets.add(satellite, now - pd.Timedelta(minutes=5 * back))
-            with patch.dict(os.environ, server.settings() | weather.settings | buckets.settings):
+            with patch.dict(os.environ, server.with_no_perimeters() | weather.settings | buckets.settings):
                 yield beside_imports("The same, with an hour of scans already kept", "3 fires", "rank")
     for count in sized(3, 2_000, 20_000):
         simulated_fires(count).to_csv(path := scratch / "fires.csv", index=False)

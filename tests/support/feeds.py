@@ -165,6 +165,11 @@ class FeedServer(ThreadingHTTPServer):
             **{name.upper(): value for name, value in proxies.items()},
         }
 
+    def with_no_perimeters(self):
+        """`settings`, with perimeter layers that answer and are empty."""
+        self.routes["/no-perimeters"] = layer([])
+        return self.settings(perimeters="/no-perimeters", firis="/no-perimeters")
+
     def use(self, monkeypatch, **paths):
         for name, value in self.settings(**paths).items():
             monkeypatch.setenv(name, value)
