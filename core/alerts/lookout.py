@@ -22,6 +22,8 @@ from .areas import kept_areas
 from .notice import ORDER, Notice
 from .triggers import place_notices
 
+PARTIAL_HEAT = "Some satellite heat is missing, so it may be worse."
+
 log = logging.getLogger(__name__)
 
 
@@ -71,7 +73,8 @@ def take_look(watch: Watch, listing: Listing, places: Places | None, areas: Sequ
                 listing, shipped_model(folder), BoardChoices(area, model_folder=folder), watch
             )
             due, known = area_notices(board)
-            look.notices += due
+            doubt = f" {PARTIAL_HEAT}" * board.heat.is_partial
+            look.notices += [replace(notice, detail=notice.detail + doubt) for notice in due]
             look.known += known
             look.zone = board.zone if look.zone == "UTC" else look.zone
     return look

@@ -13,7 +13,7 @@ from ..heat.satellites import WEST, is_western
 from ..settings import is_offline
 from ..sources.exercise import exercise_day
 from ..sources.exercise_heat import exercise_heat
-from ..sources.feeds.feed import Reading, when
+from ..sources.feeds.feed import when
 from ..sources.feeds.goes import MEMORY, SATELLITES, HeldScans
 from ..sources.feeds.goes_files import heat_of_scans
 from ..sources.fires import EXERCISE
@@ -39,6 +39,7 @@ class SeenHeat:
     record: Heat | None = None  # with nothing that was public only later; None where heat is not in use
     source: str = ""
     notices: tuple[str, ...] = ()
+    is_partial: bool = False  # a satellite's live scans are late, or are still catching up
 
     @property
     def scanned_at(self) -> pd.Timestamp | None:
@@ -124,11 +125,13 @@ def _live(watch: Watch, as_of: pd.Timestamp, follows_clock: bool, fetches_fires:
     if len(heat.scans) and (newest := heat.scans["first_seen"].max()) > as_of:
         as_of = max(as_of, min(newest, now.floor("s"))) if follows_clock else as_of
         heat = heat if newest <= as_of else _public_at(heat, as_of)
-    readings = [snapshot[feed] for feed in feeds]
     failures = {
         feed.side.word: snapshot[feed].failure if feed in snapshot.readings else _LOADING for feed in feeds
     }
-    return SeenHeat(as_of, heat, NOAA, (*_gaps(heat, as_of, failures), *_cautions(readings)))
+    held = [side for feed in feeds if (side := snapshot[feed].value)]
+    gaps, backlog = _gaps(heat, as_of, failures), _backlog(held)
+    store_fault = [side.store_fault for side in held if side.store_fault][:1]
+    return SeenHeat(as_of, heat, NOAA, (*gaps, *store_fault, *backlog), bool(gaps or backlog))
 
 
 @cached(TTLCache(2, 600), lambda key, _: key, threading.Lock())
@@ -177,12 +180,10 @@ def _gaps(heat: Heat, as_of: pd.Timestamp, failures: dict[str, str | None]) -> t
     return (" ".join([f"Satellite heat, GOES {' and '.join(gaps)}: {lack}.", *causes, effect]),)
 
 
-def _cautions(readings: list[Reading[HeldScans]]) -> list[str]:
-    held = [reading.value for reading in readings if reading.value]
-    cautions = [side.store_fault for side in held if side.store_fault][:1]
-    if (lacking := sum(side.lacking for side in held)) > _TOO_FEW_LACKING:
-        cautions.append(
-            f"Satellite heat is catching up: {lacking:,} earlier scans are still to come, "
-            "so earlier heat may be missed."
-        )
-    return cautions
+def _backlog(held: list[HeldScans]) -> tuple[str, ...]:
+    if (lacking := sum(side.lacking for side in held)) <= _TOO_FEW_LACKING:
+        return ()
+    return (
+        f"Satellite heat is catching up: {lacking:,} earlier scans are still to come, "
+        "so earlier heat may be missed.",
+    )
