@@ -40,7 +40,9 @@ def read_archives(data: Path) -> pd.DataFrame:
 
 def _read_parquet(path: Path) -> pd.DataFrame:
     if not path.is_file():
-        raise UserError(f"{path} is missing. `second-engine train-threat --help` lists the files needed.")
+        raise UserError(
+            f"{path} is missing.", advice="`second-engine train-threat --help` lists the files needed."
+        )
     return pd.read_parquet(path)
 
 

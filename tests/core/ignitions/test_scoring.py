@@ -39,7 +39,8 @@ def chances(*changes):
 
 @given(reports)
 def test_more_acres_never_lower_the_chance(report):
-    rising = chances(*(report | {"acres": acres} for acres in [0, *np.geomspace(0.01, 99.9, 40)]))
+    """From the least size on: 0 acres is how the feed says that it has none."""
+    rising = chances(*(report | {"acres": acres} for acres in [0.001, *np.geomspace(0.01, 99.9, 40)]))
     assert (np.diff(rising) >= 0).all()
     assert rising[-1] > rising[0]
 

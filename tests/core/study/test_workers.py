@@ -13,16 +13,21 @@ from core.settings import ROOT
 from core.study.train import train
 from tests.support.records import simulated_records
 
-pytestmark = pytest.mark.skipif(
-    joblib.cpu_count() < 2 or sys.platform == "win32", reason="needs two cores, and signals"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        joblib.cpu_count() < 2 or sys.platform == "win32", reason="needs two cores, and signals"
+    ),
+]
 
 
 @pytest.fixture
 def training(home, tmp_path):
     simulated_records(1500).to_csv(records := tmp_path / "records.csv", index=False)
     command = [sys.executable, "-m", "core.cli", "train", records, "--output", tmp_path / "model"]
-    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+    # As from a terminal. A job that a script put in the background inherits a deafness to Ctrl-C.
+    own = {"process_group": 0, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, **own) as process:
         assert process.stderr.readline().startswith("Reading")
         yield process
 
