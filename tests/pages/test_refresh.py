@@ -28,6 +28,24 @@ def test_a_page_runs_only_on_news_and_keeps_up_even_when_it_cannot_ask(page, hom
             page.route("**/news/*", lambda request: request.abort())
 
 
+def test_a_hidden_tab_is_not_redrawn_and_catches_up_when_it_is_shown(page, home):
+    hide = """(value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with running_dashboard(home) as address:
+        BoardPage(page, f"{address}/?fires=exercise")
+        page.wait_for_event("response", lambda reply: "/news/" in reply.url and reply.status == 204)
+        page.evaluate(hide, True)
+        open_exercise().book.set_drawdown(Desk("Other", "all"), 4)
+        for _ in range(2):  # a redraw would have made the second answer "no news"
+            page.wait_for_event("response", lambda reply: "/news/" in reply.url and reply.status == 200)
+        expect(page.locator(".board")).not_to_have_attribute("data-drawdown", "4")
+
+        page.evaluate(hide, False)
+        expect(page.locator(".board")).to_have_attribute("data-drawdown", "4")
+
+
 def test_an_untouched_page_takes_up_with_a_restarted_server(page, home):
     with running_dashboard(home, port := free_port()) as address:
         BoardPage(page, f"{address}/?fires=exercise")

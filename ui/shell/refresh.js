@@ -1,6 +1,6 @@
-// Asks whether there is news for the page. Only a plain "no" spares it a run, so no fault can freeze a page.
+// Asks whether there is news for the page. Only a plain "no" spares a shown page a run, so no fault can freeze a page.
 
-const NO_NEWS = 204;
+const NEWS = 200, NO_NEWS = 204;
 const SILENT_SECONDS = 20;
 const app = document.querySelector('[data-testid="stApp"]');
 const isAtRest = () => app.dataset.testScriptState === "notRunning" && app.dataset.testConnectionState === "CONNECTED";
@@ -19,7 +19,8 @@ export default ({ parentElement, data, setTriggerValue }) => {
     const options = { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(period) };
     const status = await fetch(address, options).then((reply) => reply.status, () => null);
     if (stopped.signal.aborted) return;
-    unanswered = status === NO_NEWS ? 0 : unanswered + 1;
+    const canWait = status === NEWS && document.hidden; // the tab asks again the moment that it is shown
+    unanswered = status === NO_NEWS || canWait ? 0 : unanswered + 1;
     tellSilence(unanswered * data.every_seconds > SILENT_SECONDS);
     if (unanswered && isAtRest()) setTriggerValue("news", true);
   };

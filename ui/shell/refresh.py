@@ -1,6 +1,7 @@
 """Redraws a page when there is news for it. Between times no script runs, and the browser draws nothing.
 
 A fragment on a timer would do both at every tick. Here the tab asks a plain address instead.
+A hidden tab is not redrawn until it is shown.
 """
 
 import secrets
