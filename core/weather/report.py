@@ -78,7 +78,8 @@ class Weather:
     @cached_property
     def _coming_hours(self) -> pd.DataFrame:
         start = self.now.floor("h")
-        return _with_indices(self.hours[self.hours["hour"].between(start, start + AHEAD)])
+        # A copy gathers the columns into a few blocks, which makes `hours_at` quicker.
+        return _with_indices(self.hours[self.hours["hour"].between(start, start + AHEAD)]).copy()
 
     @cached_property
     def _coming_rows(self) -> dict[tuple[float, ...], NDArray[np.intp]]:

@@ -12,6 +12,7 @@ WITHIN_HOURS = 24
 MOST_NAMED = 2
 
 _BATCH_FIRES = 200
+_OF_ZONES = ["geometry", "population", "counted", "is_town", "is_estimate"]
 _MOST_OF_A_CITY = np.pi * TOWN_RADIUS_KM[1] ** 2 * TOWN_PEOPLE_PER_KM2
 
 
@@ -23,12 +24,13 @@ def exposure(ground: Survey, models: ThreatModels, radius_km: float) -> pd.DataF
     a zone with none counts as a usual one.
     """
     fires = ground.fires
-    pairs = ground.pairs[ground.pairs["fire_id"].isin(fires.index[fires["inactive"].isna()])]
-    fire = fires.index.get_indexer(pairs["fire_id"])
+    fire = fires.index.get_indexer(ground.pairs["fire_id"])
+    is_active = (fire >= 0) & fires["inactive"].isna().to_numpy()[fire]
+    pairs, fire = ground.pairs[is_active], fire[is_active]
     ahead = WITHIN_HOURS + ((fires["as_of"] - fires["time"]) / pd.Timedelta(hours=1)).fillna(0).to_numpy()
     chance = models.curves(pairs, radius_km, ahead[fire, None])[:, 0]
     most = fires["escalation"].fillna(1.0 - fires["is_minor"]).to_numpy()
-    pairs = pairs[["fire_id", "zone", "gap_km"]].assign(chance=chance, share=np.minimum(chance, most[fire]))
+    pairs = pairs[["zone", "gap_km"]].assign(fire=fire, chance=chance, share=np.minimum(chance, most[fire]))
 
     zones = ground.zones
     zones = zones.assign(
@@ -40,15 +42,26 @@ def exposure(ground: Survey, models: ThreatModels, radius_km: float) -> pd.DataF
     )
     usual = zones["counted"].median() if zones["counted"].notna().any() else 1
     zones["counted"] = zones["counted"].fillna(pd.Series(usual, zones.index).mask(zones["is_town"], 0))
-    people = pd.Series(0.0, fires.index)
-    for _, batch in pairs.groupby(fire // _BATCH_FIRES):
-        shares = batch.pivot(index="zone", columns="fire_id", values="share").fillna(0)
-        people.update(
-            people_expected(zones.iloc[shares.index], shares.set_axis(zones.index[shares.index])).sum()
-        )
+    people = pd.Series(_people(pairs, zones[_OF_ZONES], len(fires)), fires.index)
 
     named = pairs[pairs["chance"] >= WORTH_NAMING].sort_values(["chance", "gap_km"], ascending=[False, True])
-    named = named.groupby("fire_id").head(MOST_NAMED)
-    labels = pd.Series(zones["name"].fillna(zones["zone_id"]).array[named["zone"]], named["fire_id"])
-    threatens = labels.groupby(level=0).agg(", ".join).reindex(fires.index).astype("str")
+    named = named.groupby("fire").head(MOST_NAMED)
+    labels = zones["name"].fillna(zones["zone_id"]).array[named["zone"]]
+    names: list[list[str]] = [[] for _ in range(len(fires))]
+    for row, label in zip(named["fire"].tolist(), labels.tolist(), strict=True):
+        names[row].append(label)
+    threatens = pd.Series([", ".join(own) if own else None for own in names], fires.index, "str")
     return pd.DataFrame({"people_threatened": people.where(fires["inactive"].isna()), "threatens": threatens})
+
+
+def _people(pairs: pd.DataFrame, zones: pd.DataFrame, fires: int) -> np.ndarray:
+    """`people_expected` of each `fire`, a row number, from its `share` of each `zone`."""
+    people = np.zeros(fires)
+    for _, batch in pairs.groupby(pairs["fire"] // _BATCH_FIRES):
+        (rows, row), (own, column) = (np.unique(batch[key], return_inverse=True) for key in ("zone", "fire"))
+        shares = np.zeros((len(rows), len(own)))
+        shares[row, column] = batch["share"].fillna(0)
+        people[own] = people_expected(
+            zones.iloc[rows], pd.DataFrame(shares, zones.index[rows], copy=False)
+        ).sum()
+    return people

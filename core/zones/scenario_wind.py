@@ -8,6 +8,7 @@ work, and like the length to breadth is taken second-hand. Gusts only set flags,
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,7 @@ class Wind:
 
 
 _MEASURES = ["wind_kmh", "wind_from_degrees", "gust_kmh", "temperature_c", "humidity_percent"]
+_SPELL_COLUMNS = pd.Index([*_MEASURES, "hours"])
 
 
 def typed_wind(start: pd.Timestamp, wind_kmh: float, from_degrees: float, is_at_20_ft: bool = False) -> Wind:
@@ -68,8 +70,7 @@ def forecast_wind(start: pd.Timestamp, hours: pd.DataFrame) -> Wind | None:
 
     Each value holds for the hour that it begins. An hour with none takes the one before it.
     """
-    end = start + pd.Timedelta(hours=SCENARIO_HOURS[-1])
-    stamps = pd.date_range(start.floor("h"), end, freq="h", inclusive="left")
+    stamps, lengths = _hours_from(start)
     stamp = stamps.get_indexer(hours["hour"])
     measures = np.column_stack([optional(hours, name) for name in _MEASURES])
     wind_kmh = measures[:, _MEASURES.index("wind_kmh")]
@@ -78,11 +79,17 @@ def forecast_wind(start: pd.Timestamp, hours: pd.DataFrame) -> Wind | None:
         return None
     known, first = np.unique(stamp[usable], return_index=True)
     latest = np.maximum(np.searchsorted(known, np.arange(len(stamps)), side="right") - 1, 0)
+    spells = np.column_stack([measures[usable[first[latest]]], lengths])
+    return Wind(start, pd.DataFrame(spells, columns=_SPELL_COLUMNS), is_filled=len(known) < len(stamps))
+
+
+@lru_cache(maxsize=4)  # every fire of a timetable has the same start
+def _hours_from(start: pd.Timestamp) -> tuple[pd.DatetimeIndex, Floats]:
+    """The hours of the clock that a scenario touches, and how much of each."""
+    end = start + pd.Timedelta(hours=SCENARIO_HOURS[-1])
+    stamps = pd.date_range(start.floor("h"), end, freq="h", inclusive="left")
     begins = np.maximum((stamps - start).to_numpy() / np.timedelta64(1, "h"), 0)
-    spells = np.column_stack([measures[usable[first[latest]]], np.diff(begins, append=SCENARIO_HOURS[-1])])
-    return Wind(
-        start, pd.DataFrame(spells, columns=[*_MEASURES, "hours"]), is_filled=len(known) < len(stamps)
-    )
+    return stamps, np.diff(begins, append=SCENARIO_HOURS[-1])
 
 
 def head_rate_kmh(wind_kmh: ArrayLike, fuel: Fuel) -> Floats:
