@@ -18,11 +18,13 @@ from cachetools import TTLCache, cached
 
 from ..errors import UserError
 from ..sources.feeds.feed import Feed, Needs
+from ..sources.feeds.goes import SATELLITES
 from ..sources.feeds.layers import JoinedLayers
 from ..sources.feeds.perimeter_layers import PERIMETER_LAYERS, perimeters_in
 from ..sources.feeds.places import PLACES
 from ..sources.feeds.status_layers import STATUS_LAYERS, status_layers_under
 from ..sources.feeds.zone_layers import ZONES, tiles_under, zones_in
+from ..sources.incidents import FIRES
 from ..zones.chances import load_threat_models
 from ..zones.exercise import exercise_situation
 from ..zones.forecaster import ThreatForecaster
@@ -40,6 +42,7 @@ if TYPE_CHECKING:  # `threat` on perimeters alone starts sooner without them
 REFRESH = pd.Timedelta(minutes=2)  # horizons expire, and layers age, even when nothing arrives
 
 _ZONE_LAYERS: tuple[Feed[Any], ...] = (ZONES, *STATUS_LAYERS)
+_AGED: tuple[Feed[Any], ...] = (FIRES, *SATELLITES, *PERIMETER_LAYERS, *_ZONE_LAYERS)
 _PAST_DAY = "No perimeters for this day: forecasts rest on reports. Load some under Perimeters and zones."
 
 
@@ -66,7 +69,7 @@ def build_threat(
         kept_revision(),
         watch.snapshot().revision(PLACES),
         listed,
-        listing and known_key(listing, read_log(listing.book)[0]),
+        listing and known_key(_ageless(listing, watch), read_log(listing.book)[0]),
         listing and listing.as_of.floor(REFRESH),
         id(perimeters),
         id(zones),
@@ -81,6 +84,19 @@ def build_threat(
 def threat_revision(watch: Watch) -> int:
     """Changes when a layer brings news, fails or recovers, and when the agency's zones do."""
     return watch.snapshot().revision(*PERIMETER_LAYERS, *_ZONE_LAYERS, PLACES) + kept_revision()
+
+
+def _ageless(listing: Listing, watch: Watch) -> Listing:
+    """The live list's digest changes each minute. Between two steps, only its news makes a new threat.
+
+    A report that was ahead of the clock loses its `problem` when its time comes, which is news too. So is
+    each minute while a source is old, since a notice tells its age.
+    """
+    snapshot, now = watch.snapshot(), pd.Timestamp.now("UTC")
+    is_aging = any(snapshot[feed].is_old(now) for feed in _AGED)
+    if is_aging or not listing.follows_clock or listing.feed_revision is None:
+        return listing
+    return replace(listing, digest=f"{listing.feed_revision} {listing.fires['problem'].count()}")
 
 
 def _board_revision(listing: Listing, watch: Watch) -> tuple[int, int]:

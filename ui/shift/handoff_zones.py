@@ -10,12 +10,11 @@ from core.errors import UserError
 from core.shift.handoff import LEAST_ZONE_CHANCE, threatened_zones, unestimated_fires
 from core.watch.board import Board
 from core.watch.service import running_watch
-from core.watch.threat_reports import fires_weather
+from core.watch.timetable import area_timetable
 from core.words import listed
 from core.zones.forecaster import ThreatForecaster
 from core.zones.situation import knows_statuses
 from core.zones.states import Basis
-from core.zones.timetable import make_timetable
 
 from ..board.drawn import fire_name
 from ..shell import text
@@ -51,10 +50,7 @@ def zones_part(board: Board, above: Provenance) -> dict[str, Any]:
     hours, sources = words.first_open_horizon(), replace(layers, zone=board.zone).source_words
     if not forecast.has_estimate:
         return {"none": headline(words, forecast.zones, hours), "warnings": warnings, "notes": [sources]}
-    here = ids_in_area(forecast.counted, forecaster, board.area)
-    timetable = make_timetable(
-        forecast, plan_for_all_fires(), fires_weather(running_watch(), forecaster, forecast)[0], here
-    )
+    timetable = area_timetable(running_watch(), forecaster, forecast, plan_for_all_fires(), board.area)
     zones = zones_in_area(threatened_zones(timetable.zones, hours), forecaster, board.area)
     shown = pd.concat([zones[~zones["is_ordered"]][:_MOST_ZONES], zones[zones["is_ordered"]][:_MOST_ORDERED]])
     notes = [*timetable_sentences(timetable, words.metric), f"{sources} {NO_ALL_CLEAR}"]
