@@ -17,7 +17,7 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit import net_util
+from streamlit import env_util, net_util
 
 from core.errors import UserError
 from core.layers.routes import layers_route
@@ -38,6 +38,8 @@ _is_loaded = threading.Event()
 async def while_serving(_: object) -> AsyncIterator[None]:
     # Streamlit has no option for this: it asks an outside service whenever it meets an unknown origin.
     net_util.get_external_ip = cache(lambda: None)
+    # Nor for this: before a server's first element, it looks up every loaded module's file to find out.
+    env_util.is_repl = lambda: False
     for work in (_stop_with_launcher, _start_watch, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
