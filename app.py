@@ -3,12 +3,13 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from ui.server import LAYERS, hearing_tabs, once_loaded, while_serving
+from ui.server import LAYERS, hearing_tabs, once_loaded, spare_streamlit_its_searches, while_serving
 from ui.shell.download import DOWNLOADS
 from ui.shell.frame import page
 from ui.shell.refresh import NEWS
 
 if __name__ != "__main__":
+    spare_streamlit_its_searches()
     app = st.App(
         __file__,
         lifespan=while_serving,

@@ -18,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import env_util, net_util
+from streamlit.components.v2 import manifest_scanner
 
 from core.errors import UserError
 from core.layers.routes import layers_route
@@ -34,12 +35,18 @@ log = logging.getLogger(__name__)
 _is_loaded = threading.Event()
 
 
+def spare_streamlit_its_searches() -> None:
+    """It has no option for any of them. The last two each hold up the first page by a tenth of a second."""
+    # It asks an outside service whenever it meets an unknown origin.
+    net_util.get_external_ip = cache(lambda: None)
+    # It reads every installed package's metadata for components, and ours are all given inline.
+    manifest_scanner.scan_component_manifests = lambda max_workers=None: []
+    # It resolves every loaded module's file, to learn whether this is a Python prompt.
+    env_util.is_repl = lambda: False
+
+
 @asynccontextmanager
 async def while_serving(_: object) -> AsyncIterator[None]:
-    # Streamlit has no option for this: it asks an outside service whenever it meets an unknown origin.
-    net_util.get_external_ip = cache(lambda: None)
-    # Nor for this: before a server's first element, it looks up every loaded module's file to find out.
-    env_util.is_repl = lambda: False
     for work in (_stop_with_launcher, _start_watch, _open_browser):
         threading.Thread(target=work, daemon=True).start()
     yield
