@@ -85,9 +85,10 @@ def _ground(model_folder: Path, area: Area, changed_at: int) -> tuple[Ground | N
 
 def _ground_shares(expected_fires: ExpectedFires, area: Area) -> tuple[np.ndarray, str]:
     counts = expected_fires.counts
-    names = counts["area"].astype("str").str.lower()
-    if area.coordination and (names != UNKNOWN.lower()).any():
-        return (names == area.coordination.lower()).to_numpy(), ""
+    if area.coordination:
+        names = counts["area"].astype("str").str.lower()
+        if (names != UNKNOWN.lower()).any():
+            return (names == area.coordination.lower()).to_numpy(), ""
     if area == Area() or area.coordination:
         return np.ones(
             len(counts)
