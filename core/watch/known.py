@@ -32,13 +32,17 @@ def known_key(listing: "Listing", state: ShiftState) -> tuple:
     return listing.digest, listing.book, *amendments(state, listing.fires)
 
 
-@cached(TTLCache(6, 600), lambda listing, state, as_of: (known_key(listing, state), as_of), threading.Lock())
+@cached(
+    TTLCache(6, 600),
+    lambda listing, state, as_of: (known_key(listing, state), as_of),
+    condition=threading.Condition(),
+)
 def known_fires(listing: "Listing", state: ShiftState, as_of: pd.Timestamp) -> Amended:
     amended = amend_fires(listing.fires, state, as_of)
     return replace(amended, fires=fill_areas(amended.fires))
 
 
-@cached(TTLCache(6, 600), lambda key, *_: key, threading.Lock())
+@cached(TTLCache(6, 600), lambda key, *_: key, condition=threading.Condition())
 def mapped_fires(
     key: tuple, known: pd.DataFrame, state: ShiftState, maps: "SeenMaps", least_acres: float
 ) -> pd.DataFrame:
