@@ -12,6 +12,7 @@ from core.threads import in_threads
 POOLS = "import json, lightgbm, threadpoolctl; print(json.dumps(threadpoolctl.threadpool_info()))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", ["core.cli.main", "app"])
 def test_commands_and_the_server_leave_no_library_a_pool_that_could_spin(entry):
     settings = os.environ | {"OMP_NUM_THREADS": "4", "OPENBLAS_NUM_THREADS": "4"}

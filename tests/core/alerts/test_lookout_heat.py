@@ -8,6 +8,8 @@ from core.watch.live import Watch
 from tests.support.feeds import feed_server, wfigs_fire
 from tests.support.goes import GoesBuckets
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("satellites", [(), ("G19",), ("G18", "G19")])
 def test_an_areas_alert_says_when_it_was_made_without_all_the_heat(satellites, home, monkeypatch):

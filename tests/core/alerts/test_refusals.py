@@ -33,6 +33,7 @@ def test_an_alert_whose_link_is_filtered_goes_as_its_headline_and_the_next_goes_
     assert labels == {"Peña": "Webhook on this machine, shortened", "Park": "Webhook on this machine"}
 
 
+@pytest.mark.slow
 def test_a_name_that_a_mail_filter_refuses_still_wakes_its_reader():
     with mail_server() as server:
         server.is_spam = lambda content: b"Casino" in content

@@ -19,6 +19,8 @@ from tests.support.feeds import Reply, layer, wfigs_fire
 from tests.support.maps import feature, on_ground
 from tests.support.watching import feeds
 
+pytestmark = pytest.mark.slow
+
 __all__ = ["feeds"]
 
 

@@ -13,6 +13,8 @@ from tests.support.shift import NOON, fires, hours, look
 from tests.support.units import osrm, roster
 from tests.support.weather import alert, weather_services
 
+pytestmark = pytest.mark.slow
+
 CENSUS = b"\xef\xbb\xbfSTATEFP,COUNTYFP,POPULATION,LATITUDE,LONGITUDE\n32,007,1200,+40.800000,-115.800000\n"
 SERVICES = 18  # that it tries
 

@@ -97,6 +97,7 @@ def test_bad_options_exit_2_with_the_cause(cli, fires, words, cause):
     assert cause in result.err
 
 
+@pytest.mark.slow
 def test_a_failed_feed_exits_1_or_gives_the_last_good_list(cli, home, monkeypatch):
     with feed_server() as server:
         server.use(monkeypatch)

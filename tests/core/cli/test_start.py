@@ -11,6 +11,8 @@ from core.settings import OWN_PROCESS_SETTING, ROOT, SHIPPED_DATA
 from tests.support.feeds import feed_server, wfigs_fire
 from tests.support.weather import weather_services
 
+pytestmark = pytest.mark.slow
+
 COMMAND = """
 import sys
 from core.cli.main import main

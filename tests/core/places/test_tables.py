@@ -20,6 +20,8 @@ from core.places.states import state_names, states_by_fips
 from core.places.towns import towns
 from core.settings import ROOT
 
+pytestmark = pytest.mark.slow
+
 OPEN_STATES = """
 import sys
 from core.errors import UserError

@@ -10,6 +10,8 @@ from core.study.heat_skill import heat_skill
 from tests.support.heat import ORIGIN, burning, seen
 from tests.support.records import simulated_records
 
+pytestmark = pytest.mark.slow
+
 
 def with_simulated_heat(records):
     """Most large fires, and a few others, are hot at their report. A fire far off shows that East scanned."""

@@ -91,6 +91,7 @@ def test_a_failed_feed_rests_however_often_it_is_woken(start):
     assert not threading.Event().wait(0.1) and feed.turns == 1
 
 
+@pytest.mark.slow
 def test_a_restart_under_a_hanging_feed_shows_the_saved_list_marked_old(feeds, start):
     live_fires()
     copy = saved.load("incidents", FIRES.url)

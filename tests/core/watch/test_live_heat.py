@@ -20,6 +20,8 @@ from core.watch.recorder import Recorder
 from tests.support.feeds import Reply, reports_at, wfigs_fire
 from tests.support.goes import GoesBuckets
 
+pytestmark = pytest.mark.slow
+
 MODEL, DESK = load_model(), Desk("Desk 1", "all")
 HOT, QUIET, CLOUDED, ALASKA, GEORGIA = (
     (39.6, -121.5),

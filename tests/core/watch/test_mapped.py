@@ -26,6 +26,8 @@ from tests.support.feeds import Reply, layer, wfigs_fire
 from tests.support.maps import disc, feature
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 DESK = Desk("Desk 1", "all")
 SQUARE_KM = 247.105  # acres
 

@@ -18,6 +18,8 @@ from core.watch.threat import build_threat
 from tests.support.feeds import Reply, layer
 from tests.support.maps import disc, feature, write_features
 
+pytestmark = pytest.mark.slow
+
 NOW = pd.Timestamp.now("UTC").floor("s")
 ORDER, WARNING = "Evacuation Order", "Evacuation Warning"
 OREGON = {"latitude": 44.0, "longitude": -122.0}

@@ -121,6 +121,7 @@ def test_one_failed_layer_is_reported_and_two_are_an_error_not_a_quiet_day(feeds
     assert "FIRIS perimeters could not be had" in found.notices[0]
 
 
+@pytest.mark.slow
 def test_a_slow_layer_holds_up_neither_the_others_nor_a_page(feeds, start):
     feeds.routes["/perimeters"] = layer([wfigs(disc(), 3)])
     feeds.routes["/firis"] = feeds.routes["/zones"] = Reply(delay=50)

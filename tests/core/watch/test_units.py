@@ -19,6 +19,8 @@ from tests.support.feeds import Reply, wfigs_fire
 from tests.support.units import LONGITUDE, at, osrm, roster
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 DESK = Desk("Desk 1", "all")
 UNITS = roster(E1=10, E2=30, E3=70, E4=(1, {"status": "out_of_service"}), H1=(90, {"kind": "helicopter"}))
 

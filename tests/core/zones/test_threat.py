@@ -86,6 +86,7 @@ def test_gaps_to_many_ragged_zones_are_those_of_a_plain_search(seed):
     assert found == pytest.approx(shapely.distance(fire, targets), rel=1e-4)
 
 
+@pytest.mark.slow
 @given(st.floats(0.05, 6), st.floats(0.2, 24), st.floats(5.1, 40))
 def test_a_zone_ahead_of_a_run_outranks_one_as_far_behind(run_km, step_hours, gap_km):
     fire = perimeters(run_east(1), run_east(1 + run_km), step_hours=step_hours)
