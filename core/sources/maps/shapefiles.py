@@ -34,7 +34,7 @@ def read_shapefile(parts: Mapping[str, bytes]) -> tuple[pd.DataFrame, np.ndarray
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="shapefile")  # of padding and other harmless habits
             table = shapefile.DbfReader(
-                io.BytesIO(parts["dbf"]), encoding=_encoding(parts), encodingErrors="replace"
+                io.BytesIO(_plain_table(parts["dbf"])), encoding=_encoding(parts), encodingErrors="replace"
             )
             if len(table) != len(places):
                 raise UserError(f"its shapefile has {len(places):,} shapes, but fields for {len(table):,}.")
@@ -58,6 +58,15 @@ def read_shapefile(parts: Mapping[str, bytes]) -> tuple[pd.DataFrame, np.ndarray
         field.name: _column(field, [record[at] for record in kept]) for at, field in enumerate(declared)
     }
     return pd.DataFrame(fields, index=range(len(kept))), np.array(shapes, dtype=object)
+
+
+def _plain_table(dbf: bytes) -> bytes:
+    """Without what FoxPro and others write after the list of fields, which PyShp would take for more."""
+    length = int.from_bytes(dbf[8:10], "little")
+    if (fields := dbf[32:length:32].find(b"\r")) < 0:
+        return dbf
+    end = 32 + 32 * fields + 1
+    return dbf[:8] + end.to_bytes(2, "little") + dbf[10:end] + dbf[length:]
 
 
 def _encoding(parts: Mapping[str, bytes]) -> str:

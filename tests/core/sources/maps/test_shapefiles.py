@@ -64,6 +64,17 @@ def test_fields_keep_their_kinds_and_a_blank_is_missing(tmp_path):
     pd.testing.assert_frame_equal(fields, theirs)
 
 
+@pytest.mark.parametrize("more", [1, 32, 263])
+def test_a_header_that_goes_on_after_its_fields_is_read_as_gdal_reads_it(tmp_path, more):
+    parts = written(tmp_path, [BOX, LAKE], people=[12, 340])
+    dbf, length = parts["dbf"], int.from_bytes(parts["dbf"][8:10], "little")
+    dbf = b"\x30" + dbf[1:8] + (length + more).to_bytes(2, "little") + dbf[10:length] + bytes(more)
+    (tmp_path / "layer.dbf").write_bytes(dbf := dbf + parts["dbf"][length:])
+    theirs = pd.DataFrame(pyogrio.read_dataframe(tmp_path / "layer.shp", read_geometry=False))
+    assert theirs["people"].tolist() == [12, 340]
+    pd.testing.assert_frame_equal(read_shapefile(parts | {"dbf": dbf})[0], theirs)
+
+
 def test_a_comma_is_a_decimal_mark_only_in_a_field_with_decimals(tmp_path):
     parts = written(tmp_path, [BOX], acres=120.5, people=1250)
     fields, _ = read_shapefile(
