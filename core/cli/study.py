@@ -49,10 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..study.plan import FULL, QUICK, Plan
     from ..study.run import study
+    from ..study.workers import early_workers
 
     pair = tuple(args.transfer) if args.transfer else None
     plan = Plan(QUICK if args.quick else FULL, args.train_through, args.validate_through, args.named, pair)
-    with showing_progress() as progress:
+    with early_workers(), showing_progress() as progress:
         results = study(
             args.files,
             args.output,

@@ -22,9 +22,10 @@ pytestmark = [
 
 
 @pytest.fixture
-def training(home, tmp_path):
+def training(request, home, tmp_path):
     simulated_records(1500).to_csv(records := tmp_path / "records.csv", index=False)
-    command = [sys.executable, "-m", "core.cli", "train", records, "--output", tmp_path / "model"]
+    name = getattr(request, "param", "train")
+    command = [sys.executable, "-m", "core.cli", name, records, "--output", tmp_path / "model"]
     # As from a terminal. A job that a script put in the background inherits a deafness to Ctrl-C.
     own = {"process_group": 0, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, **own) as process:
@@ -48,6 +49,7 @@ def test_ctrl_c_stops_it_without_a_traceback(training):
     assert training.wait() == 130
 
 
+@pytest.mark.parametrize("training", ["train", "study"], indirect=True)
 def test_workers_end_with_a_command_that_is_killed(training):
     assert psutil.Process(training.pid).children()
     training.kill()
