@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ... import words
 from ..names import PROPER_NAMES
 
 NONE = "\u2013"
@@ -44,7 +45,7 @@ def lowered(name: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return words.listed(names, most=None)
 
 
 def years(period: dict[str, str]) -> str:
