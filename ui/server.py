@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import psutil
 import streamlit as st
@@ -19,6 +19,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import env_util, net_util
 from streamlit.components.v2 import manifest_scanner
+from streamlit.watcher.polling_path_watcher import PollingPathWatcher
 
 from core.errors import UserError
 from core.layers.routes import layers_route
@@ -36,13 +37,17 @@ _is_loaded = threading.Event()
 
 
 def spare_streamlit_its_searches() -> None:
-    """It has no option for any of them. The last two each hold up the first page by a tenth of a second."""
+    """It has no option for any of them, and each slows the first page or keeps an idle server busy."""
     # It asks an outside service whenever it meets an unknown origin.
     net_util.get_external_ip = cache(lambda: None)
     # It reads every installed package's metadata for components, and ours are all given inline.
     manifest_scanner.scan_component_manifests = lambda max_workers=None: []
     # It resolves every loaded module's file, to learn whether this is a Python prompt.
     env_util.is_repl = lambda: False
+    # It looks for each config.toml five times a second. Secrets stay watched, as they say who may enter.
+    watcher: Any = PollingPathWatcher
+    poll = watcher._schedule
+    watcher._schedule = lambda each: None if each._path.name == "config.toml" else poll(each)
 
 
 @asynccontextmanager
@@ -114,7 +119,7 @@ def _start_watch() -> None:
         import_module("core.alerts.service").start_alerts(watch, st.get_option("server.port"))
         model = import_module("core.watch.shipped").shipped_model()
     except UserError as error:
-        log.error("The feeds are not being watched. %s", error)
+        log.error("The server could not start all of its work. %s", error)
         return
     finally:
         _is_loaded.set()

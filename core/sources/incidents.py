@@ -1,6 +1,7 @@
 """Today's fires, from the national WFIGS feed and CAL FIRE's list."""
 
 import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pandas as pd
+from cachetools import LRUCache, cached
 
 from ..errors import FeedError, UserError
 from ..settings import feed_url
@@ -196,6 +198,17 @@ def _calfire_reply() -> saved.Saved | FeedError | None:
 
 
 def _fires(features: Features, source: str) -> pd.DataFrame:
+    """A reply is read once, to be believed and then to be used."""
+    return _held_fires(features, source)[1]
+
+
+@cached(LRUCache(2), lambda features, _: id(features), threading.Lock())
+def _held_fires(features: Features, source: str) -> tuple[Features, pd.DataFrame]:
+    """The reply is held too, so that no other can take its `id`."""
+    return features, _read_all(features, source)
+
+
+def _read_all(features: Features, source: str) -> pd.DataFrame:
     """A row for each feature, in order. A record that cannot be read at all keeps its place, in doubt."""
     try:
         fires, odd = read_around_odd(features, partial(_read, source=source))

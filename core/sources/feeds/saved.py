@@ -36,13 +36,13 @@ def fetch_or_saved(
     `key` tells replies of one feed apart: give the address and the query. A reply younger than
     `fresh_for` is returned without asking. With nothing saved, the error is raised.
     """
-    last = load(name, key)
+    last = load(name, key) if fresh_for else None
     if last and timedelta(0) <= datetime.now(UTC) - last.fetched_at < fresh_for:
         return last
     try:
         return save(name, key, fetch())
     except FeedError as error:
-        if last is None:
+        if (last := last or load(name, key)) is None:
             raise
         return replace(last, failure=str(error))
 
