@@ -2,6 +2,7 @@ import os
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import joblib
 import pytest
 from hypothesis import settings
 from playwright.sync_api import Error as PlaywrightError
@@ -10,15 +11,26 @@ from core.cli.main import main
 from tests.support.dashboard import SCREEN, SHARED, chromium, name_browser
 from tests.support.settling import PATIENCE_MS, ignore_stale
 
+MOST_WORKERS = 4  # each loads every library
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
+def is_quick_run(config):
+    """A bare `pytest`. Naming a path, or tests by `-k` or `-m`, brings in the slow ones."""
+    is_named = config.args_source is pytest.Config.ArgsSource.ARGS
+    return not (is_named or config.option.keyword or config.option.markexpr)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Slow tests start browsers and servers, which need the other cores."""
+    return min(joblib.cpu_count(), MOST_WORKERS) if is_quick_run(config) else 0
+
+
 def pytest_configure(config):
-    """A bare `pytest` is the quick run. Naming a path, or tests by `-k` or `-m`, brings in the slow ones."""
     config.addinivalue_line("markers", "slow: needs a browser or real records, or takes seconds")
-    is_bare = config.args_source is not pytest.Config.ArgsSource.ARGS and not config.option.keyword
-    if is_bare and not config.option.markexpr:
+    if is_quick_run(config):
         config.option.markexpr = "not slow"
 
 
