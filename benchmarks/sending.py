@@ -14,7 +14,6 @@ from playwright.sync_api import Browser
 from core.shift.book import Desk, real_book
 from tests.support.dashboard import SCREEN, chromium, name_browser, running_dashboard
 from tests.support.feeds import feed_server
-from tests.support.settling import settle
 
 from .busy_day import STOCK_PAGE, busy_feed
 from .harness import ROOT, Timing, sized
@@ -22,6 +21,8 @@ from .harness import ROOT, Timing, sized
 SIZES = ((200, 7), (2_000, 200), (20_000, 2_000))  # fires, units
 SENDS = 7
 
+# Playwright's own checks walk the whole page at each look, which takes seconds with 2,000 units.
+_IS_AT_REST = """() => document.querySelector('[data-test-script-state="notRunning"]') !== null"""
 _CLICK_TO_SAVED = """([target, line]) => new Promise(done => {
     const read = () => (line ?? document.querySelector('.st-key-saved'))?.textContent
     const before = read(), start = performance.now()
@@ -44,7 +45,7 @@ def send_seconds(browser: Browser, script: str, home: Path, settings: dict[str, 
         page.locator("canvas").first.wait_for()
         for number in range(SENDS):
             page.wait_for_timeout(1500)
-            settle(page)
+            page.wait_for_function(_IS_AT_REST)
             if script == STOCK_PAGE:
                 parts = [page.get_by_role("button", name="Send").nth(number).element_handle(), None]
             else:
@@ -54,7 +55,7 @@ def send_seconds(browser: Browser, script: str, home: Path, settings: dict[str, 
                 if (reason := page.get_by_role("textbox", name="Reason")).is_visible():
                     reason.fill("Crew asks")
                 page.wait_for_timeout(1000)
-                settle(page)
+                page.wait_for_function(_IS_AT_REST)
                 parts = [page.locator(part).first.element_handle() for part in ("dialog li button", ".last")]
             spans.append(page.evaluate(_CLICK_TO_SAVED, parts))
     return median(spans)

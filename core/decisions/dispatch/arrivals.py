@@ -35,6 +35,8 @@ class Arrivals:
     @property
     def trusted_minutes(self) -> Floats:
         """Unknown for a unit that no road leads from, where one does from another."""
+        if not self.has_no_route.any():
+            return self.minutes
         return np.where(self.has_no_route & self.is_by_road.any(axis=0), np.nan, self.minutes)
 
 

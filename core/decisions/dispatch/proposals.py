@@ -6,7 +6,7 @@ Only an available engine is ever proposed. A dozer, an aircraft or a returning e
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from math import isnan
 
 import numpy as np
@@ -59,32 +59,23 @@ class Proposals:
         """Made as they are asked for, since each row of a board needs only its first few."""
         if (column := self._columns.get(fire_id)) is None:
             return
-        minutes, arrivals, held = self.arrivals.minutes[:, column], self.arrivals, self._held
-        units, kinds, stations, statuses = self._names
-        is_near_engine = (np.array(kinds) == ENGINE) & (minutes <= REACH_MINUTES)
-        order = np.lexsort((minutes, ~is_near_engine)).tolist()
-        is_fit = self._reach[:, column]
-        own = (row for row in order if held.get(units[row]) == fire_id)
-        spare = (row for row in order if is_fit[row] and units[row] not in held)
-        proposed = next(own, next(spare, None))
-        times = [None if isnan(each) else each for each in minutes.tolist()]
-        is_by_road, has_no_route = (
-            each[:, column].tolist() for each in (arrivals.is_by_road, arrivals.has_no_route)
-        )
-        yield from (
-            Option(
+        arrivals, holders = self.arrivals, self._holders
+        minutes, (units, kinds, stations, statuses) = arrivals.minutes[:, column], self._names
+        order = np.lexsort((minutes, ~(self._is_engine & (minutes <= REACH_MINUTES))))
+        spare = order[(self._reach[:, column] & self._is_spare)[order]]
+        proposed = self._own_rows.get(fire_id, int(spare[0]) if len(spare) else NO_ENGINE)
+        for row in map(int, chain(order[order == proposed], order[order != proposed])):
+            yield Option(
                 units[row],
                 kinds[row],
                 stations[row],
-                times[row],
-                _basis(kinds[row], is_by_road[row]),
+                None if isnan(minutes[row]) else float(minutes[row]),
+                _basis(kinds[row], arrivals.is_by_road[row, column]),
                 row == proposed,
-                None if row == proposed else held.get(units[row]),
-                has_no_route[row],
+                None if row == proposed else holders[row],
+                bool(arrivals.has_no_route[row, column]),
                 statuses[row],
             )
-            for row in sorted(order, key=lambda row: row != proposed)
-        )
 
     def held_back(self, fire_id: str) -> Option | None:
         """The closest engine, if this fire would have had it sooner but for the one that it is `held_for`."""
@@ -103,8 +94,22 @@ class Proposals:
         return {fire_id: column for column, fire_id in enumerate(self.fires["fire_id"].tolist())}
 
     @cached_property
-    def _held(self) -> dict[str, str]:
-        return dict(self.fires[["unit", "fire_id"]].dropna().to_numpy().tolist())
+    def _holders(self) -> list[str | None]:
+        """The fire that each unit is proposed for."""
+        held = dict(self.fires[["unit", "fire_id"]].dropna().to_numpy().tolist())
+        return [held.get(unit) for unit in self._names[0]]
+
+    @cached_property
+    def _own_rows(self) -> dict[str | None, int]:
+        return {fire_id: row for row, fire_id in enumerate(self._holders)}
+
+    @cached_property
+    def _is_spare(self) -> np.ndarray:
+        return np.array([fire_id is None for fire_id in self._holders], bool)
+
+    @cached_property
+    def _is_engine(self) -> np.ndarray:
+        return (self.units["kind"] == ENGINE).to_numpy(bool)
 
     @cached_property
     def _names(self) -> list[list[str]]:

@@ -61,8 +61,10 @@ def travel_minutes(
     """
     kinds = origins["kind"].tolist() if "kind" in origins else [ENGINE] * len(origins)
     minutes_per_km = 60 / KM_PER_MILE * np.where(flies(kinds), 1 / FLYING_MPH, pace.detour / pace.mph)
-    straight_km = arc_km(cdist(_points_km(origins), _points_km(destinations)))
-    return np.where(is_rolling, 0, rolling_minutes(kinds))[:, None] + straight_km * minutes_per_km[:, None]
+    minutes = arc_km(cdist(_points_km(origins), _points_km(destinations)))
+    minutes *= minutes_per_km[:, None]  # in place, as a large roster on a busy day has millions of pairs
+    minutes += np.where(is_rolling, 0, rolling_minutes(kinds))[:, None]
+    return minutes
 
 
 def reach_km(minutes: float, pace: Pace = USUAL_PACE) -> float:
